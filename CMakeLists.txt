@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.21)
+# LLVM's package configuration runs C checks.
+project(mcemm VERSION 0.1.0 LANGUAGES C CXX)
+
+option(MCEMM_STATIC_LLVM "Link LLVM's archives, not libLLVM, into the tools"
+       ${PROJECT_IS_TOP_LEVEL})
+option(MCEMM_INCLUDE_TESTS "Add the check-mcemm target" ${PROJECT_IS_TOP_LEVEL})
+option(MCEMM_USE_PCH "Precompile the upstream headers" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/FindUpstream.cmake)
+include(cmake/AddMcemm.cmake)
+
+add_subdirectory(include/mcemm)
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(MCEMM_INCLUDE_TESTS)
+  add_subdirectory(test)
+endif()

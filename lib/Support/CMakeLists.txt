@@ -1,0 +1,3 @@
+mcemm_add_library(Support
+  SOURCES Hints.cpp
+  LINK MLIRFunctionInterfaces MLIRIR)

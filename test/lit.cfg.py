@@ -1,0 +1,36 @@
+# ruff: noqa: F821  (lit provides `config` and `lit_config`)
+import os
+from pathlib import Path
+
+import lit.formats
+
+source = Path(config.mcemm_source_dir)
+build = Path(config.mcemm_build_dir)
+
+config.name = "mcemm"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
+)
+config.environment["XDG_CACHE_HOME"] = str(build / "cache")
+
+# `tools/dev` puts the Python packages that some tests need in a virtual environment.
+python = build / "venv" / "bin" / "python"
+config.substitutions += [
+    ("%python", str(python if python.exists() else config.python)),
+    ("%examples", str(source / "examples")),
+    ("%root", str(source)),
+    ("%build", str(build)),
+    ("%cmake", config.cmake),
+    ("%cxx", config.cxx),
+    ("%cc", config.cc),
+    ("%llvm_lib_dir", config.llvm_lib_dir),
+]
+
+if lit_config.params.get("full"):
+    config.available_features.add("full")
