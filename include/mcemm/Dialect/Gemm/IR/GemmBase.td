@@ -1,0 +1,115 @@
+//===- GemmBase.td - The gemm dialect, its attributes and its types -------===//
+
+#ifndef MCEMM_GEMM_BASE
+#define MCEMM_GEMM_BASE
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/BuiltinTypeInterfaces.td"
+include "mlir/IR/OpBase.td"
+
+def Gemm_Dialect : Dialect {
+  let name = "gemm";
+  let cppNamespace = "::mcemm::gemm";
+  let summary = "Matrix products, from the problem down to single threads";
+  let description = [{
+    The dialect has four levels. Only the first is public: the others are the
+    IR between passes, which is internal and may change in any release.
+
+    | Level | Made by | Ops |
+    |---|---|---|
+    | Problem | you | `matmul`, `elementwise`, `element`, `yield` |
+    | Threadgroup | `--tile-gemm` | `grid`, `alloc_tile`, `load_tile`, `stage_tile`, `multiply_tiles`, `store_tile`, `sum_slices` |
+    | Thread | `--partition-warps` | `read`, `write`, `store`, `offset`, `mma` and the fragment ops |
+    | Host | `--outline-kernels` | `program`, `param`, `buffer`, `require` |
+
+    These attributes, all optional, describe a function's interface:
+
+    | On | Attribute | Meaning |
+    |---|---|---|
+    | module or function | `gemm.target = #gemm.target<apple9>` | the GPU family |
+    | argument, result | `gemm.name = "A"` | its name in the manifest |
+    | argument | `gemm.sizes = ["M", "K"]` | a name for each size, used if it is dynamic |
+    | tensor argument, result | `gemm.strides = ["lda"]` | all strides but the last are parameters of these names |
+    | argument, result | `gemm.align = 16` | the pointer and each row start on so many bytes |
+    | function | `gemm.params = ["M", "N"]` | these parameters come first, in this order |
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let useDefaultAttributePrinterParser = 1;
+  let useDefaultTypePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
+  let extraClassDeclaration = [{
+    void registerAttributesAndTypes();
+  }];
+}
+
+class Gemm_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Gemm_Dialect, mnemonic, traits>;
+
+def Gemm_ScheduleAttr : AttrDef<Gemm_Dialect, "Schedule"> {
+  let mnemonic = "schedule";
+  let summary = "How a product is divided among threads";
+  let description = [{
+    Any entry may be left out and any size written `?`; `--select-schedule`
+    fills those in. Entries mean what the config keys of the same names do.
+
+    ```mlir
+    #gemm.schedule<unit = matrix, tile = [64, 64, 16], warp = [32, 32, ?],
+                   stages = 2, padding = 16, prefetch = true, swizzle = 1,
+                   split_k = auto, hint = [512, ?, ?]>
+    ```
+
+    Lists are in the order M, N, K, and may stop early.
+  }];
+  let parameters = (ins "::mcemm::gemm::ScheduleRequest":$request);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+def Gemm_TargetAttr : AttrDef<Gemm_Dialect, "Target"> {
+  let mnemonic = "target";
+  let summary = "A GPU family";
+  let description = [{
+    Names a row of the table of targets, which gives its limits.
+
+    ```mlir
+    module attributes {gemm.target = #gemm.target<apple9>} {}
+    ```
+  }];
+  let parameters = (ins StringRefParameter<>:$family);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+}
+
+class Gemm_MatrixType<string name, string keyword, list<Trait> traits = []>
+    : TypeDef<Gemm_Dialect, name, traits> {
+  let mnemonic = keyword;
+  let parameters = (ins "int64_t":$rows, "int64_t":$columns,
+                        "::mlir::Type":$elementType);
+  let assemblyFormat =
+      "`<` custom<MatrixShape>($rows, $columns, $elementType) `>`";
+  let genVerifyDecl = 1;
+}
+
+def Gemm_TileType : Gemm_MatrixType<"Tile", "tile"> {
+  let summary = "A tile in the registers of a whole threadgroup";
+  let description = [{
+    A handle to storage, as a memref is, but no element can be addressed: which
+    thread holds it is for `--partition-warps` to decide.
+  }];
+}
+
+def Gemm_FragmentType
+    : Gemm_MatrixType<"Fragment", "fragment", [MemRefElementTypeInterface]> {
+  let summary = "A small matrix in the registers of one SIMD-group";
+  let description = [{
+    Each lane holds two elements; `gemm.fragment_origin` says which. Upstream's
+    `!gpu.mma_matrix` has no bf16, loads only with a constant stride, and cannot
+    say where a lane's elements lie, which an epilogue must know.
+  }];
+}
+
+def Gemm_Float : AnyTypeOf<[F16, BF16, F32], "f16, bf16 or f32">;
+
+#endif // MCEMM_GEMM_BASE

@@ -1,0 +1,58 @@
+//===- GemmHostOps.td - What the host does to run kernels -----------------===//
+
+def Gemm_ProgramOp : Gemm_Op<"program", [IsolatedFromAbove, NoTerminator,
+                                         SingleBlock, NoRegionArguments]> {
+  let summary = "A function's interface, and the launches that compute it";
+  let description = [{
+    Internal. One entry of the manifest. Each `gpu.launch_func` passes the
+    buffers that its kernel binds, then every parameter.
+
+    ```mlir
+    gemm.program "scale" {
+      %n = gemm.param "N" : index
+      %x = gemm.buffer "X" "readwrite" offset %c0 sizes [%n] strides [%c1]
+          align 4 : memref<?xf32>
+      gpu.launch_func @scale_kernels::@scale blocks in (...) threads in (...)
+          args(%x : memref<?xf32>, %n : index)
+    }
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, OptionalAttr<StrAttr>:$config,
+                       OptionalAttr<StrAttr>:$reference);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "$name $region attr-dict";
+}
+
+def Gemm_ParamOp : Gemm_Op<"param", [HasParent<"ProgramOp">]> {
+  let summary = "A scalar that the caller gives";
+  let description = [{ Internal. An `index` is below 2^31. }];
+  let arguments = (ins StrAttr:$name);
+  let results = (outs AnyTypeOf<[Index, I32, F32]>:$result);
+  let assemblyFormat = "$name attr-dict `:` type($result)";
+}
+
+def Gemm_BufferOp
+    : Gemm_Op<"buffer", [HasParent<"ProgramOp">, SameVariadicOperandSize]> {
+  let summary = "A buffer that the caller gives, and the tensor in it";
+  let description = [{
+    Internal. The access is `read`, `write`, `readwrite` or `scratch`.
+  }];
+  let arguments = (ins StrAttr:$name, StrAttr:$access, Index:$offset,
+                       Variadic<Index>:$sizes, Variadic<Index>:$strides,
+                       ConfinedAttr<I64Attr, [IntPowerOf2]>:$align);
+  let results = (outs MemRefRankOf<[Gemm_Scalar], [1]>:$result);
+  let assemblyFormat = [{
+    $name $access `offset` $offset `sizes` `[` $sizes `]`
+    `strides` `[` $strides `]` `align` $align attr-dict `:` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def Gemm_RequireOp : Gemm_Op<"require", [HasParent<"ProgramOp">]> {
+  let summary = "A condition that the caller must meet";
+  let description = [{
+    Internal. The condition is an `arith.cmpi eq` or `uge` of sizes.
+  }];
+  let arguments = (ins I1:$condition);
+  let assemblyFormat = "$condition attr-dict";
+}

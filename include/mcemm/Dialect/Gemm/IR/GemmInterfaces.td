@@ -1,0 +1,49 @@
+//===- GemmInterfaces.td - What ops of several levels share ---------------===//
+
+#ifndef MCEMM_GEMM_INTERFACES
+#define MCEMM_GEMM_INTERFACES
+
+include "mlir/IR/OpBase.td"
+
+def Gemm_EpilogueOpInterface : OpInterface<"EpilogueOpInterface"> {
+  let cppNamespace = "::mcemm::gemm";
+  let description = [{
+    An op whose results are tensors of one shape, and which has a region of
+    scalar ops that gives the results' elements at one position. The region's
+    arguments are the finished sum, if the op is a product, then the position.
+    `--fuse-epilogue` needs to know nothing else about an op, so it works at
+    every level.
+  }];
+  let methods = [
+    InterfaceMethod<"The region.", "::mlir::Region &", "getEpilogue">,
+  ];
+}
+
+def Gemm_BoundedOpInterface : OpInterface<"BoundedOpInterface"> {
+  let cppNamespace = "::mcemm::gemm";
+  let description = [{
+    An op on a tile that may reach past the edge of its matrix. It has an
+    optional operand for each dimension in which it can.
+  }];
+  let methods = [
+    InterfaceMethod<"The dimensions that have a bound.",
+                    "::llvm::SmallVector<::mcemm::gemm::TileBound>",
+                    "getTileBounds">,
+    InterfaceMethod<"Promises that the tile lies within its matrix.", "void",
+                    "dropBounds">,
+  ];
+}
+
+def Gemm_AccessOpInterface : OpInterface<"AccessOpInterface"> {
+  let cppNamespace = "::mcemm::gemm";
+  let description = [{
+    An op with which a thread reads or writes a matrix at some indices.
+  }];
+  let methods = [
+    InterfaceMethod<"The matrix.", "::mlir::OpOperand &", "getMatrixMutable">,
+    InterfaceMethod<"Where.", "::mlir::MutableOperandRange",
+                    "getIndicesMutable">,
+  ];
+}
+
+#endif // MCEMM_GEMM_INTERFACES

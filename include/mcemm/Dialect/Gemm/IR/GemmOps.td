@@ -1,0 +1,139 @@
+//===- GemmOps.td - The problem level, and all the ops below it -----------===//
+
+#ifndef MCEMM_GEMM_OPS
+#define MCEMM_GEMM_OPS
+
+include "mcemm/Dialect/Gemm/IR/GemmBase.td"
+include "mcemm/Dialect/Gemm/IR/GemmInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Gemm_Operand : RankedTensorOf<[Gemm_Float], [HasAnyRankOfPred<[2, 3]>],
+                                  "2-D or 3-D tensor">;
+def Gemm_Scalar : AnyTypeOf<[AnyFloat, AnySignlessInteger]>;
+def Gemm_Tensor : RankedTensorOf<[Gemm_Scalar]>;
+
+def Gemm_MatmulOp
+    : Gemm_Op<"matmul", [NoMemoryEffect, Gemm_EpilogueOpInterface]> {
+  let summary = "A matrix product";
+  let description = [{
+    Multiplies an M x K matrix by a K x N one, summing in f32 and rounding once
+    to the result's type. An operand marked `transposed` is stored K x M, or
+    N x K. An operand of rank 3 is a batch; if the other has rank 2, it serves
+    every product of the batch.
+
+    ```mlir
+    %d = gemm.matmul %a, %b transposed schedule<tile = [64, 64, 16]>
+        : tensor<?x?xf16>, tensor<?x?xf16> -> tensor<?x?xf32>
+    ```
+
+    An epilogue takes each sum and, if it likes, its position, and yields one
+    element of each result. `--fuse-epilogue` builds one from the
+    `gemm.elementwise` ops that follow a product.
+
+    ```mlir
+    %d = gemm.matmul %a, %b : tensor<?x?xf16>, tensor<?x?xf16> -> tensor<?x?xf32>
+        epilogue(%sum: f32, %m: index, %n: index) {
+      %x = gemm.element %bias[%n] : tensor<?xf32>
+      %y = arith.addf %sum, %x : f32
+      gemm.yield %y : f32
+    }
+    ```
+
+    `linalg.matmul` has no place for a schedule that verifies or for an
+    epilogue, and it rounds to its output type at every step.
+  }];
+  let arguments = (ins Gemm_Operand:$a, Gemm_Operand:$b, UnitAttr:$transposeA,
+                       UnitAttr:$transposeB,
+                       OptionalAttr<Gemm_ScheduleAttr>:$schedule);
+  let results = (outs Variadic<Gemm_Tensor>:$results);
+  let regions = (region MaxSizedRegion<1>:$epilogue);
+  let assemblyFormat = [{
+    $a (`transposed` $transposeA^)? `,` $b (`transposed` $transposeB^)?
+    (`schedule` `` $schedule^)? attr-dict `:` type($a) `,` type($b) `->`
+    type($results) `` custom<Epilogue>($epilogue)
+  }];
+  let extraClassDeclaration = [{
+    /// Where M, N and K are among the operands' dimensions.
+    unsigned getDimMOfA();
+    unsigned getDimKOfA();
+    unsigned getDimKOfB();
+    unsigned getDimNOfB();
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Gemm_ElementwiseOp
+    : Gemm_Op<"elementwise", [NoMemoryEffect, Gemm_EpilogueOpInterface]> {
+  let summary = "Computes each element of tensors from elements of others";
+  let description = [{
+    The region takes a position and yields the element of each result there. It
+    holds scalar ops without side effects, reads tensors with `gemm.element`,
+    and may use scalars from outside.
+
+    ```mlir
+    %d = gemm.elementwise(%m, %n) -> tensor<?x?xf32> {
+      %x = gemm.element %product[%m, %n] : tensor<?x?xf32>
+      %b = gemm.element %bias[%n] : tensor<?xf32>
+      %scaled = arith.mulf %alpha, %x : f32
+      %y = arith.addf %scaled, %b : f32
+      gemm.yield %y : f32
+    }
+    ```
+
+    A dynamic size is that of the tensors which the region reads along it. If
+    there is none, `sizes [...]` after the position gives all the dynamic sizes.
+
+    `linalg.generic` needs an output operand and reads every input, whereas C
+    must not be read when beta is 0.
+  }];
+  let arguments = (ins Variadic<Index>:$dynamicSizes);
+  let results = (outs Variadic<Gemm_Tensor>:$results);
+  let regions = (region SizedRegion<1>:$epilogue);
+  let hasCustomAssemblyFormat = 1;
+  let hasRegionVerifier = 1;
+}
+
+def Gemm_ElementOp : Gemm_Op<"element", [
+    NoMemoryEffect, AttrSizedOperandSegments,
+    ParentOneOf<["MatmulOp", "ElementwiseOp", "GridOp"]>,
+    TypesMatchWith<"result is an element of the tensor", "tensor", "result",
+                   "::mlir::getElementTypeOrSelf($_self)">]> {
+  let summary = "Reads a tensor at the position being computed";
+  let description = [{
+    Each index is a part of the enclosing region's position, or the constant 0
+    in a dimension of size 1. The tensor's sizes must equal the sizes of the
+    dimensions that index it. With `if`, and a false condition, nothing is read
+    and the result is zero.
+
+    ```mlir
+    %full = gemm.element %c[%m, %n] if %use_c : tensor<?x?xf16>
+    %per_row = gemm.element %scales[%m] : tensor<?xf32>
+    %per_column = gemm.element %bias[%zero, %n] : tensor<1x?xf32>
+    %scalar = gemm.element %gain[] : tensor<f32>
+    ```
+  }];
+  let arguments = (ins Gemm_Tensor:$tensor, Variadic<Index>:$indices,
+                       Optional<I1>:$condition);
+  let results = (outs Gemm_Scalar:$result);
+  let assemblyFormat = [{
+    $tensor `[` $indices `]` (`if` $condition^)? attr-dict `:` type($tensor)
+  }];
+  let hasVerifier = 1;
+}
+
+def Gemm_YieldOp : Gemm_Op<"yield", [
+    Pure, Terminator, ParentOneOf<["MatmulOp", "ElementwiseOp", "GridOp"]>]> {
+  let summary = "Gives one element of each result";
+  let description = [{
+    Ends an epilogue. Without operands, it ends the body of a `gemm.grid`.
+  }];
+  let arguments = (ins Variadic<Gemm_Scalar>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}
+
+include "mcemm/Dialect/Gemm/IR/GemmTileOps.td"
+include "mcemm/Dialect/Gemm/IR/GemmThreadOps.td"
+include "mcemm/Dialect/Gemm/IR/GemmHostOps.td"
+
+#endif // MCEMM_GEMM_OPS

@@ -1,0 +1,167 @@
+//===- GemmTileOps.td - What a whole threadgroup does ---------------------===//
+
+def Gemm_Matrix : AnyTypeOf<[AnyRankedTensor, AnyMemRef], "tensor or memref",
+                            "::mlir::ShapedType">;
+
+def Gemm_GridOp : Gemm_Op<"grid", [NoMemoryEffect, AutomaticAllocationScope,
+                                   Gemm_EpilogueOpInterface]> {
+  let summary = "Computes tensors tile by tile, a threadgroup for each tile";
+  let description = [{
+    Internal. Runs the body once for each point of a three-dimensional grid. The
+    body hands sums to `gemm.store_tile` or `gemm.store`, which pass each through
+    the epilogue into the results. `sizes` is the results' shape.
+
+    ```mlir
+    %d = gemm.grid [%columns, %rows, %c1] sizes [%m, %n] schedule<...>
+        -> tensor<?x?xf32> body(%x: index, %y: index, %z: index) {
+      ...
+    } epilogue(%sum: f32, %i: index, %j: index) {
+      gemm.yield %sum : f32
+    }
+    ```
+
+    `scf.forall` would need a tensor for each tile, and so has no way to say
+    that an epilogue runs on registers.
+  }];
+  let arguments = (ins Index:$countX, Index:$countY, Index:$countZ,
+                       Variadic<Index>:$sizes, Gemm_ScheduleAttr:$schedule);
+  let results = (outs Variadic<Gemm_Tensor>:$results);
+  let regions = (region SizedRegion<1>:$body, SizedRegion<1>:$epilogue);
+  let assemblyFormat = [{
+    ` ` `[` $countX `,` $countY `,` $countZ `]` `sizes` `[` $sizes `]`
+    `schedule` `` $schedule attr-dict `->` type($results)
+    `body` `` custom<RegionWithArguments>($body) `` custom<Epilogue>($epilogue)
+  }];
+  let extraClassDeclaration = [{
+    Schedule getChoices() { return *getSchedule().getRequest().getIfComplete(); }
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Gemm_AllocTileOp : Gemm_Op<"alloc_tile"> {
+  let summary = "Sets registers aside for a tile";
+  let description = [{
+    Internal. An `accumulator` starts at zero and is the target of
+    `gemm.multiply_tiles`. Any other tile carries an operand from device memory
+    to threadgroup memory.
+
+    ```mlir
+    %acc = gemm.alloc_tile accumulator : <64x64xf32>
+    ```
+  }];
+  let arguments = (ins UnitAttr:$accumulator);
+  let results = (outs Res<Gemm_TileType, "", [MemAlloc]>:$tile);
+  let assemblyFormat = "(`accumulator` $accumulator^)? attr-dict `:` type($tile)";
+}
+
+class Gemm_BoundedOp<string mnemonic, list<Trait> traits = []>
+    : Gemm_Op<mnemonic, traits # [
+    AttrSizedOperandSegments,
+    DeclareOpInterfaceMethods<Gemm_BoundedOpInterface>]> {
+  let hasVerifier = 1;
+}
+
+def Gemm_LoadTileOp : Gemm_BoundedOp<"load_tile"> {
+  let summary = "Loads a tile of an operand into registers";
+  let description = [{
+    Internal. The tile is as the operand stores it, with its first element at
+    the indices. Rows and columns from a bound on are not read, and load as zero.
+
+    ```mlir
+    gemm.load_tile %a[%row0, %k0] rows %m columns %k into %next
+        : tensor<?x?xf16>, <64x16xf16>
+    ```
+  }];
+  let arguments = (ins AnyRankedTensor:$matrix, Variadic<Index>:$indices,
+                       Optional<Index>:$rowBound, Optional<Index>:$columnBound,
+                       Arg<Gemm_TileType, "", [MemWrite]>:$tile);
+  let assemblyFormat = [{
+    $matrix `[` $indices `]` (`rows` $rowBound^)? (`columns` $columnBound^)?
+    `into` $tile attr-dict `:` type($matrix) `,` type($tile)
+  }];
+}
+
+def Gemm_StageTileOp : Gemm_Op<"stage_tile"> {
+  let summary = "Copies a tile from registers to threadgroup memory";
+  let description = [{
+    Internal. The buffer's rows may be longer than the tile's: that is padding.
+
+    ```mlir
+    gemm.stage_tile %next into %tile_a[%c0, %c0]
+        : <64x16xf16>, memref<64x24xf16, #gpu.address_space<workgroup>>
+    ```
+  }];
+  let arguments = (ins Arg<Gemm_TileType, "", [MemRead]>:$tile,
+                       Arg<AnyStaticShapeMemRef, "", [MemWrite]>:$buffer,
+                       Variadic<Index>:$indices);
+  let assemblyFormat = [{
+    $tile `into` $buffer `[` $indices `]` attr-dict `:` type($tile) `,`
+    type($buffer)
+  }];
+  let hasVerifier = 1;
+}
+
+def Gemm_MultiplyTilesOp : Gemm_BoundedOp<"multiply_tiles"> {
+  let summary = "Adds the product of two tiles to an accumulator";
+  let description = [{
+    Internal. The tiles start at the indices, in threadgroup memory or in the
+    operands themselves, and `depth` is their extent along K. Elements from a
+    bound on are not read, and count as zero.
+
+    ```mlir
+    gemm.multiply_tiles %a[%row0, %k0], %b[%col0, %k0] transposed depth 16
+        m %m n %n k %k into %acc : tensor<?x?xf16>, tensor<?x?xf16>, <64x64xf32>
+    ```
+  }];
+  let arguments = (ins Arg<Gemm_Matrix, "", [MemRead]>:$a,
+                       Variadic<Index>:$indicesA,
+                       Arg<Gemm_Matrix, "", [MemRead]>:$b,
+                       Variadic<Index>:$indicesB,
+                       Optional<Index>:$boundM, Optional<Index>:$boundN,
+                       Optional<Index>:$boundK,
+                       Arg<Gemm_TileType, "", [MemRead, MemWrite]>:$accumulator,
+                       UnitAttr:$transposeA, UnitAttr:$transposeB,
+                       ConfinedAttr<I64Attr, [IntPositive]>:$depth);
+  let assemblyFormat = [{
+    $a `[` $indicesA `]` (`transposed` $transposeA^)? `,`
+    $b `[` $indicesB `]` (`transposed` $transposeB^)? `depth` $depth
+    (`m` $boundM^)? (`n` $boundN^)? (`k` $boundK^)? `into` $accumulator
+    attr-dict `:` type($a) `,` type($b) `,` type($accumulator)
+  }];
+}
+
+def Gemm_StoreTileOp
+    : Gemm_BoundedOp<"store_tile", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Passes a tile of sums through the epilogue into the results";
+  let description = [{
+    Internal. Rows and columns from a bound on are left out.
+
+    ```mlir
+    gemm.store_tile %acc at [%row0, %col0] rows %m columns %n : <64x64xf32>
+    ```
+  }];
+  let arguments = (ins Arg<Gemm_TileType, "", [MemRead]>:$tile,
+                       Variadic<Index>:$indices, Optional<Index>:$rowBound,
+                       Optional<Index>:$columnBound);
+  let assemblyFormat = [{
+    $tile `at` `[` $indices `]` (`rows` $rowBound^)? (`columns` $columnBound^)?
+    attr-dict `:` type($tile)
+  }];
+}
+
+def Gemm_SumSlicesOp
+    : Gemm_Op<"sum_slices", [NoMemoryEffect, HasParent<"ElementwiseOp">]> {
+  let summary = "Adds up the partial sums of a split product, in order";
+  let description = [{
+    Internal. Like `gemm.element`, but sums over the tensor's first dimension,
+    which has no index.
+
+    ```mlir
+    %sum = gemm.sum_slices %partials[%m, %n] : tensor<4x?x?xf32>
+    ```
+  }];
+  let arguments = (ins RankedTensorOf<[F32]>:$tensor, Variadic<Index>:$indices);
+  let results = (outs F32:$result);
+  let assemblyFormat = "$tensor `[` $indices `]` attr-dict `:` type($tensor)";
+  let hasVerifier = 1;
+}
