@@ -1,1 +1,3 @@
 add_subdirectory(Support)
+add_subdirectory(Manifest)
+add_subdirectory(Runner)

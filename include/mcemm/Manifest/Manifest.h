@@ -31,6 +31,9 @@ struct Param {
   std::string name;
   ElementType type = ElementType::U32;
   uint64_t offsetBytes = 0;
+  /// Set if the parameter follows from others, as a count of tiles does. It
+  /// names only parameters that have no `value` themselves.
+  std::optional<Expr> value;
 };
 
 /// Element (i, j, ...) lies `offset + i * strides[0] + j * strides[1] + ...`

@@ -154,6 +154,9 @@ public:
   virtual bool runsConcurrently() const { return false; }
   /// Whether `run` fills in `Outcome::work`.
   virtual bool countsWork() const { return false; }
+  /// The relative error of one product of f32 values, for a device that narrows
+  /// them first. The runner adds it to its bound.
+  virtual double getProductError() const { return 0; }
 };
 
 struct DeviceOptions {

@@ -1,0 +1,7 @@
+find_path(MCEMM_RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
+
+mcemm_add_library(Manifest
+  SOURCES ElementType.cpp Expr.cpp ExprParser.cpp Manifest.cpp Reader.cpp
+          Writer.cpp
+  LINK LLVMSupport)
+target_include_directories(McemmManifest SYSTEM PRIVATE ${MCEMM_RAPIDJSON_DIR})
