@@ -1,0 +1,41 @@
+//===- Files.h - Reading inputs and replacing outputs ---------------------===//
+//
+// Internal. For the tools.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MCEMM_DRIVER_FILES_H
+#define MCEMM_DRIVER_FILES_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace mcemm {
+
+/// Reads a file, or standard input for "-". Stops soon after `limitBytes`, so
+/// that the caller can refuse an endless one.
+llvm::Expected<std::string> readFile(llvm::StringRef path, size_t limitBytes);
+
+/// "out.manifest.json" for "out.metal".
+std::string getManifestPath(llvm::StringRef sourcePath);
+
+/// Whether `path` is "-", a device or a pipe: something to write into, not to
+/// replace, and with no place beside it for other files.
+bool isStream(llvm::StringRef path);
+
+llvm::Error writeStream(llvm::StringRef path, llvm::StringRef contents);
+
+struct OutputFile {
+  std::string path;
+  std::string contents;
+};
+
+/// Replaces every file atomically, or fails and leaves them all as they were.
+/// Makes missing directories, and keeps symbolic links and permissions.
+llvm::Error replaceFiles(llvm::ArrayRef<OutputFile> files);
+
+} // namespace mcemm
+
+#endif // MCEMM_DRIVER_FILES_H
