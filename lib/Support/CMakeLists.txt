@@ -1,3 +1,3 @@
 mcemm_add_library(Support
-  SOURCES Hints.cpp
+  SOURCES Hints.cpp Nesting.cpp
   LINK MLIRFunctionInterfaces MLIRIR)

@@ -19,6 +19,9 @@ namespace mcemm {
 
 enum class InputKind { Config, MLIR };
 
+/// Longer MLIR is refused. It leaves room for a model's weights.
+constexpr size_t kMaxMLIRBytes = 1 << 30;
+
 struct CompileOptions {
   InputKind kind = InputKind::Config;
   /// What messages call the input. No file is opened.
@@ -40,8 +43,8 @@ struct CompileOptions {
 /// What a table of kernels shows.
 struct KernelSummary {
   std::string name;
-  /// Such as "D = relu(A * B + bias)" and "64x64x16"; empty for MLIR input.
-  std::string formula, tile;
+  /// Such as "64x64x16"; empty for MLIR input.
+  std::string tile;
   /// The most that any of the kernel's dispatches takes.
   uint64_t threads = 0, threadgroupBytes = 0;
   size_t dispatches = 0;

@@ -1,0 +1,154 @@
+//===- Domain.cpp - Checking and describing the values of a key -----------===//
+
+#include "Keys.h"
+
+#include "mcemm/Dialect/MSL/IR/Names.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <charconv>
+#include <cmath>
+
+using namespace llvm;
+using namespace mcemm;
+using namespace mcemm::config;
+
+std::string config::formatNumber(float number) {
+  char text[32];
+  return {text, std::to_chars(text, std::end(text), number).ptr};
+}
+
+std::string config::formatValue(const KeyValue &value) {
+  return std::visit(
+      makeVisitor([](std::monostate) { return std::string("null"); },
+                  [](bool flag) { return toStringRef(flag).str(); },
+                  [](int64_t integer) { return std::to_string(integer); },
+                  [](float number) { return formatNumber(number); },
+                  [](const std::string &word) { return quote(word); }),
+      value);
+}
+
+StringRef config::findNearest(StringRef text, ArrayRef<StringRef> candidates) {
+  StringRef nearest;
+  unsigned least = UINT_MAX;
+  for (StringRef candidate : candidates) {
+    // Any two short words are near each other: "f64" is no slip for "f16".
+    unsigned limit = (candidate.size() + 1) / 3;
+    if (text.size() > candidate.size() + limit)
+      continue;
+    unsigned distance = text.edit_distance_insensitive(candidate);
+    if (distance <= limit && distance < least)
+      std::tie(nearest, least) = {candidate, distance};
+  }
+  return nearest;
+}
+
+std::string Domain::describe(StringRef mark) const {
+  SmallVector<std::string> parts;
+  auto addLiteral = [&](StringRef text) {
+    parts.push_back((mark + text + mark).str());
+  };
+  if (booleans) {
+    addLiteral("true");
+    addLiteral("false");
+  }
+  if (integers)
+    parts.push_back(formatv(
+        "{0} from {1} to {2}",
+        integers->powersOfTwo ? "a power of two" : "an integer",
+        integers->least,
+        integers->most == INT32_MAX ? "2^31 - 1" : itostr(integers->most)));
+  if (numbers)
+    parts.push_back("a number");
+  if (names)
+    parts.push_back("a name that is legal in Metal");
+  for (StringRef word : words)
+    addLiteral(quote(word));
+  std::string last = parts.pop_back_val();
+  return parts.empty() ? last : join(parts, ", ") + " or " + last;
+}
+
+static Error refuse(const Twine &reason) { return createStringError(reason); }
+
+static Expected<KeyValue> parseInteger(double number, const Domain &domain) {
+  auto [least, most, powersOfTwo] = *domain.integers;
+  auto nearest =
+      static_cast<int64_t>(std::clamp<double>(std::round(number), least, most));
+  if (powersOfTwo)
+    nearest = llvm::bit_floor<uint64_t>(nearest);
+  if (nearest == number)
+    return nearest;
+  return refuse("but must be " + domain.describe() + "; the nearest is " +
+                Twine(nearest));
+}
+
+static Expected<KeyValue> parseFloat(const APFloat &exact) {
+  APFloat number = exact;
+  bool inexact = false;
+  number.convert(APFloat::IEEEsingle(), APFloat::rmNearestTiesToEven, &inexact);
+  // Metal may flush a subnormal to zero, and a beta of zero means another
+  // kernel.
+  if (!exact.isZero() && !number.isNormal())
+    return refuse("which an f32 cannot hold; give 0, a magnitude from 1.2e-38 "
+                  "to 3.4e38, or true to pass it at run time");
+  return exact.isZero() ? 0.0f : number.convertToFloat();
+}
+
+static Expected<KeyValue> parseWord(StringRef text, const Domain &domain) {
+  std::string word = text.trim().lower();
+  if (is_contained(domain.words, word))
+    return word;
+  if (is_contained(domain.reservedWords, word))
+    return refuse("which is not supported in this version; it takes " +
+                  domain.describe());
+
+  double number = 0;
+  bool isBoolean = domain.booleans && (word == "true" || word == "false");
+  bool isNumber = (domain.integers || domain.numbers) &&
+                  !StringRef(word).getAsDouble(number) && std::isfinite(number);
+  StringRef nearest = findNearest(word, domain.words);
+  std::string hint;
+  if (isBoolean || isNumber)
+    hint = "; write " + word.substr(0, 32) + " without quotes";
+  else if (word == "auto")
+    hint = "; leave the key out to get its default";
+  else if (!nearest.empty())
+    hint = "; did you mean " + quote(nearest) + "?";
+  return refuse("but must be " + domain.describe() + hint);
+}
+
+static Expected<KeyValue> parseName(StringRef name) {
+  if (std::optional<StringRef> reason = msl::whyIllegalName(name)) {
+    std::string legal = "gemm";
+    for (StringRef rest = name.take_front(40); !rest.empty();) {
+      rest = rest.drop_until(isAlnum);
+      StringRef part = rest.take_while(isAlnum);
+      rest = rest.drop_front(part.size());
+      if (!part.empty())
+        legal += "_" + part.str();
+    }
+    return refuse("which " + *reason + "; " + quote(legal) + " would work");
+  }
+  return name.str();
+}
+
+Expected<KeyValue> Domain::parse(const Node &node) const {
+  if (node.kind == Node::Kind::Boolean && booleans)
+    return node.text == "true";
+  if (node.kind == Node::Kind::String)
+    return names ? parseName(node.text) : parseWord(node.text, *this);
+  if (node.kind == Node::Kind::Number && (integers || numbers)) {
+    APFloat number(APFloat::IEEEdouble());
+    Expected<APFloat::opStatus> status =
+        number.convertFromString(node.text, APFloat::rmNearestTiesToEven);
+    if (!status)
+      return status.takeError();
+    // Too small even for a double is still not zero.
+    if (*status & APFloat::opUnderflow)
+      number = APFloat::getSmallest(APFloat::IEEEdouble());
+    return integers ? parseInteger(number.convertToDouble(), *this)
+                    : parseFloat(number);
+  }
+  return refuse("but must be " + describe());
+}

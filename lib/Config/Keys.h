@@ -1,0 +1,99 @@
+//===- Keys.h - The table of a config's keys ------------------------------===//
+//
+// The reader, derived names, the manifest's `config`, the reference and the
+// JSON Schema all work from this table. A new kernel key is a row here and a
+// field of `Settings`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MCEMM_LIB_CONFIG_KEYS_H
+#define MCEMM_LIB_CONFIG_KEYS_H
+
+#include "Json.h"
+
+#include "mcemm/Config/Config.h"
+
+namespace mcemm::config {
+
+/// A key's value, checked and in its one spelling. `monostate` is "not set".
+using KeyValue =
+    std::variant<std::monostate, bool, int64_t, float, std::string>;
+
+/// The values that a key takes: any that one of the fields admits.
+struct Domain {
+  struct Range {
+    int64_t least, most;
+    bool powersOfTwo = false;
+  };
+
+  bool booleans = false;
+  std::optional<Range> integers;
+  /// Any number that an f32 can hold.
+  bool numbers = false;
+  /// Any name that a Metal function can have.
+  bool names = false;
+  /// Matched in any case.
+  std::vector<llvm::StringRef> words;
+  /// Words that have a meaning, which this version cannot yet compile.
+  std::vector<llvm::StringRef> reservedWords;
+
+  /// Lists the values in prose, with `mark` on either side of each literal.
+  std::string describe(llvm::StringRef mark = "") const;
+
+  /// The error goes after "KEY is VALUE, ", and names values that would work.
+  llvm::Expected<KeyValue> parse(const Node &node) const;
+};
+
+struct KernelKey {
+  /// Reads and writes the key's field of `Settings`.
+  struct Field {
+    KeyValue (*get)(const Settings &);
+    void (*set)(Settings &, const KeyValue &);
+  };
+
+  llvm::StringLiteral name;
+  Field field;
+  Domain domain;
+  /// What comes before the value in a derived name; see `deriveName`.
+  llvm::StringLiteral prefix;
+  /// The default in prose, if it is not a value.
+  llvm::StringLiteral whenUnset;
+  llvm::StringLiteral description;
+
+  KeyValue getDefault() const { return field.get(Settings()); }
+  /// Whether the key is in every derived name, even at its default.
+  bool isAlwaysNamed() const { return name == "dtype" || name == "transpose"; }
+  /// The part of a derived name that stands for `value`.
+  std::string getNamePart(const KeyValue &value) const;
+};
+
+/// In the order of a derived name's parts.
+llvm::ArrayRef<KernelKey> getKernelKeys();
+const KernelKey *lookupKernelKey(llvm::StringRef name);
+/// Kernel keys that have a meaning, which this version cannot yet compile.
+llvm::ArrayRef<llvm::StringLiteral> getReservedKernelKeys();
+
+struct FileKey {
+  llvm::StringLiteral name;
+  llvm::StringLiteral description;
+};
+
+/// The keys at the top of a config.
+llvm::ArrayRef<FileKey> getFileKeys();
+Domain getTargetDomain();
+
+/// Differs for any two settings that differ in more than `name`.
+std::string deriveName(const Settings &settings);
+
+/// The shortest decimal that reads back as `number`.
+std::string formatNumber(float number);
+/// As a config would write it.
+std::string formatValue(const KeyValue &value);
+
+/// The candidate that `text` is likeliest to be a slip for, or "" if none is.
+llvm::StringRef findNearest(llvm::StringRef text,
+                            llvm::ArrayRef<llvm::StringRef> candidates);
+
+} // namespace mcemm::config
+
+#endif // MCEMM_LIB_CONFIG_KEYS_H
