@@ -1,0 +1,2 @@
+mcemm_tablegen(McemmLinalgConversionIncGen Passes.td
+  "Passes.h.inc -gen-pass-decls -name=LinalgConversion")

@@ -1,0 +1,2 @@
+add_subdirectory(GemmToLinalg)
+add_subdirectory(LinalgToGemm)

@@ -1,0 +1,188 @@
+//===- Fold.cpp - Removing ops that only move elements --------------------===//
+
+#include "Import.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::importer;
+
+/// What `tensor` holds, if it is another tensor's elements, perhaps widened.
+static std::optional<Read> matchCopy(Value tensor) {
+  gemm::ElementwiseOp op = getPlainElementwise(tensor);
+  if (!op)
+    return std::nullopt;
+  Value element = op.getEpilogue().front().back().getOperand(0);
+  while (auto widen = element.getDefiningOp<arith::ExtFOp>())
+    element = widen.getIn();
+  if (auto read = element.getDefiningOp<gemm::ElementOp>())
+    return Read::get(read);
+  return std::nullopt;
+}
+
+/// A copy that changes nothing is its source.
+static LogicalResult eraseCopy(gemm::ElementwiseOp op,
+                               PatternRewriter &rewriter) {
+  Value result = op.getResult(0);
+  std::optional<Read> copy = matchCopy(result);
+  if (!copy || copy->tensor.getType() != result.getType() ||
+      !copy->isInPlace(getShape(result)))
+    return failure();
+  // The copy may be what closes the gaps of a strided buffer.
+  Groups all = getGroups({getShape(result).size()});
+  if (!canCollapse(copy->tensor, all) &&
+      llvm::any_of(result.getUsers(),
+                   llvm::IsaPred<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+                                 tensor::CastOp>))
+    return failure();
+  rewriter.replaceOp(op, copy->tensor);
+  return success();
+}
+
+/// Reads the source of a transpose, broadcast, cast or fill, however many users
+/// that has.
+static LogicalResult readThroughCopy(gemm::ElementOp op,
+                                     PatternRewriter &rewriter) {
+  auto reader = dyn_cast<gemm::ElementwiseOp>(op->getParentOp());
+  gemm::ElementwiseOp copy = getPlainElementwise(op.getTensor());
+  if (!reader || !getPlainElementwise(reader.getResult(0)) || !copy ||
+      !isFree(copy))
+    return failure();
+
+  // The read may have been all that gave the reader a size.
+  if (reader.getDynamicSizes().empty()) {
+    OpBuilder::InsertionGuard guard(rewriter);
+    rewriter.setInsertionPoint(reader);
+    SmallVector<Value> sizes =
+        decomposeMixedValues(getSizes(rewriter, reader.getResult(0))).second;
+    rewriter.modifyOpInPlace(
+        reader, [&] { reader.getDynamicSizesMutable().assign(sizes); });
+  }
+  Read outer = Read::get(op);
+  SmallVector<Read> reads = getReads(copy);
+  for (Read &read : reads)
+    for (int64_t &dim : read.dims)
+      if (dim != kZeroIndex)
+        dim = outer.dims[dim];
+  rewriter.replaceOp(op, cloneBody(rewriter, copy, reads,
+                                   op->getBlock()->getArguments(),
+                                   op.getIndices()));
+  // Patterns on the reader may apply now.
+  rewriter.modifyOpInPlace(reader, [] {});
+  return success();
+}
+
+/// Makes an operand of `op` the source of the copy that it is, if `gemm.matmul`
+/// can do what the copy does: transpose, widen, or repeat along the batch.
+static LogicalResult foldIntoOperand(gemm::MatmulOp op, unsigned number,
+                                     PatternRewriter &rewriter) {
+  Value operand = op->getOperand(number);
+  std::optional<Read> copy = matchCopy(operand);
+  if (!copy)
+    return failure();
+  SmallVector<int64_t> dims = copy->getVaryingDims();
+  SmallVector<int64_t> order = Read::inPlace(operand).dims;
+  ArrayRef<int64_t> shape = getShape(operand);
+  bool otherIsBatch = getShape(op->getOperand(1 - number)).size() == 3;
+  if (order.size() == 3 && otherIsBatch && !llvm::is_contained(dims, 0))
+    order.erase(order.begin());
+
+  for (bool transpose : {false, true}) {
+    if (transpose)
+      std::swap(order.end()[-2], order.back());
+    auto varies = [&](int64_t dim) { return shape[dim] != 1; };
+    if (!llvm::equal(dims, llvm::make_filter_range(order, varies)))
+      continue;
+    Value source = reshapeUnitDims(
+        rewriter, copy->tensor,
+        llvm::map_to_vector(order, [&](int64_t dim) { return shape[dim]; }));
+    rewriter.modifyOpInPlace(op, [&] {
+      op->setOperand(number, source);
+      if (number == 0)
+        op.setTransposeA(op.getTransposeA() != transpose);
+      else
+        op.setTransposeB(op.getTransposeB() != transpose);
+    });
+    return success();
+  }
+  return failure();
+}
+
+static LogicalResult foldIntoOperands(gemm::MatmulOp op,
+                                      PatternRewriter &rewriter) {
+  // A schedule was written for the operands as they are.
+  return success(!op.getSchedule() &&
+                 (succeeded(foldIntoOperand(op, 0, rewriter)) ||
+                  succeeded(foldIntoOperand(op, 1, rewriter))));
+}
+
+/// Computes `tensor` with its last two dimensions exchanged.
+static Value computeTransposed(Value tensor, ArrayRef<int64_t> swap,
+                               PatternRewriter &rewriter) {
+  Location loc = tensor.getLoc();
+  rewriter.setInsertionPointAfterValue(tensor);
+  // The transpose of A B is the transpose of B times the transpose of A.
+  if (gemm::MatmulOp op = getPlainMatmul(tensor)) {
+    Type type = cast<ShapedType>(tensor.getType())
+                    .clone(applyPermutation(getShape(tensor), swap));
+    return gemm::MatmulOp::create(rewriter, loc, TypeRange(type), op.getB(),
+                                  op.getA(), !op.getTransposeB(),
+                                  !op.getTransposeA(), nullptr)
+        .getResult(0);
+  }
+  gemm::ElementwiseOp op = getPlainElementwise(tensor);
+  SmallVector<Read> reads = getReads(op);
+  for (Read &read : reads)
+    for (int64_t &dim : read.dims)
+      if (dim != kZeroIndex)
+        dim = swap[dim];
+  return createElementwise(
+      rewriter, loc, applyPermutation(getSizes(rewriter, tensor), swap),
+      [&](ValueRange position) {
+        return cloneBody(rewriter, op, reads, position,
+                         applyPermutation(llvm::to_vector(position), swap));
+      });
+}
+
+/// If all that read a product or its consumer read it transposed, computes it
+/// transposed. Step by step this carries a transpose up into the product.
+static LogicalResult transposeProducer(gemm::ElementOp op,
+                                       PatternRewriter &rewriter) {
+  Value tensor = op.getTensor();
+  Read transposed = Read::inPlace(tensor);
+  SmallVector<int64_t> &swap = transposed.dims;
+  if (swap.size() < 2 || llvm::is_contained(getShape(tensor).take_back(2), 1) ||
+      (!getPlainMatmul(tensor) && !getPlainElementwise(tensor)))
+    return failure();
+  std::swap(swap.end()[-2], swap.back());
+  SmallVector<int64_t> shape = applyPermutation(getShape(tensor), swap);
+  auto readsTransposed = [&](Operation *user) {
+    auto read = dyn_cast<gemm::ElementOp>(user);
+    Value reader = read ? read->getParentOp()->getResult(0) : nullptr;
+    return read && getPlainElementwise(reader) &&
+           getShape(reader) == ArrayRef(shape) &&
+           Read::get(read).getVaryingDims() == transposed.getVaryingDims();
+  };
+  if (!llvm::all_of(tensor.getUsers(), readsTransposed))
+    return failure();
+  Lineage lineage = getLineage(tensor);
+  if (!lineage.product || lineage.reshapes != 0)
+    return failure();
+
+  SmallVector<Operation *> users(tensor.getUsers());
+  Read read = Read::inPlace(computeTransposed(tensor, swap, rewriter));
+  for (Operation *user : users) {
+    rewriter.setInsertionPoint(user);
+    rewriter.replaceOp(user, createRead(rewriter, user->getLoc(), read,
+                                        user->getBlock()->getArguments()));
+  }
+  return success();
+}
+
+void importer::populateFoldPatterns(RewritePatternSet &patterns) {
+  patterns.add(eraseCopy, /*benefit=*/2);
+  patterns.add(readThroughCopy, /*benefit=*/2);
+  patterns.add(foldIntoOperands);
+  patterns.add(transposeProducer);
+}

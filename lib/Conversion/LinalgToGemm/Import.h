@@ -1,0 +1,123 @@
+//===- Import.h - The steps from linalg to gemm ---------------------------===//
+//
+// Internal. `importFunction` takes a whole function through these steps:
+//
+//   Buffers.cpp   memrefs become tensors, loaded at the top and stored at the end
+//   Prepare.cpp   upstream's canonicalizations, and front ends' idioms
+//   Match.cpp     says whether an op can be converted, and finds a product's parts
+//   Convert.cpp   each op becomes gemm ops, in the plainest way that is right
+//   Fold.cpp      copies vanish into their readers and into products
+//   Reshapes.cpp  reshapes move out from between a product and its consumers
+//
+// Outline.cpp makes whole functions of the parts of a mixed one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MCEMM_LIB_CONVERSION_LINALGTOGEMM_IMPORT_H
+#define MCEMM_LIB_CONVERSION_LINALGTOGEMM_IMPORT_H
+
+#include "Tensors.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Rewrite/FrozenRewritePatternSet.h"
+
+namespace mcemm::importer {
+
+/// Is told why `op` cannot be compiled, in a phrase that can follow a colon.
+/// Returns failure.
+using Refuse = llvm::function_ref<mlir::LogicalResult(
+    mlir::Operation *op, const llvm::Twine &reason)>;
+
+/// For questions that need only a yes or a no.
+inline mlir::LogicalResult refuseQuietly(mlir::Operation *,
+                                         const llvm::Twine &) {
+  return mlir::failure();
+}
+
+//===----------------------------------------------------------------------===//
+// Match.cpp
+//===----------------------------------------------------------------------===//
+
+/// The parts of `output += a * b`. Each list holds loops of the linalg op.
+struct Contraction {
+  struct Factor {
+    mlir::OpOperand *input;
+    /// The element as the multiplication gets it, less widening casts.
+    mlir::Value element;
+  };
+  Factor a, b;
+  llvm::SmallVector<int64_t> batch, m, n, k;
+};
+
+mlir::FailureOr<Contraction> matchContraction(mlir::linalg::LinalgOp op,
+                                              Refuse refuse);
+
+/// Whether `op` is a `gemm.matmul`, or a linalg op that a user might expect to
+/// become one.
+bool looksLikeProduct(mlir::Operation *op);
+/// Whether the passes after the import take `op` as it is.
+bool isImported(mlir::Operation *op);
+/// Whether `op` is arithmetic on scalars or sizes that a kernel can repeat.
+bool isScalarOp(mlir::Operation *op);
+/// Whether a kernel can take a value of `type` as a buffer or a parameter.
+bool isArgumentType(mlir::Type type);
+
+/// Succeeds if `op` is imported already or `convertOps` takes it. A linalg op
+/// may work on memrefs.
+mlir::LogicalResult checkOp(mlir::Operation *op, Refuse refuse);
+
+/// The loop that indexes each dimension of `operand`, or `kZeroIndex`.
+llvm::SmallVector<int64_t> getLoops(mlir::linalg::LinalgOp op,
+                                    mlir::OpOperand *operand);
+/// Likewise for a `tensor.extract` in the body of `op`, if it reads the whole
+/// tensor as an input would.
+std::optional<llvm::SmallVector<int64_t>>
+getLoops(mlir::linalg::LinalgOp op, mlir::tensor::ExtractOp extract);
+
+//===----------------------------------------------------------------------===//
+// The steps
+//===----------------------------------------------------------------------===//
+
+/// Leaves memrefs only as arguments. If `mayChangeResults`, a returned temporary
+/// becomes a tensor result and a returned argument is dropped.
+mlir::LogicalResult convertBuffers(mlir::func::FuncOp function,
+                                   bool mayChangeResults, Refuse refuse);
+/// Copies each view of an argument that is stored after the argument may have
+/// been overwritten.
+void copyOverwrittenViews(mlir::func::FuncOp function);
+
+/// Takes a size from what the tensor is made of.
+mlir::LogicalResult resolveDim(mlir::tensor::DimOp op,
+                               mlir::PatternRewriter &rewriter);
+void populatePreparePatterns(mlir::RewritePatternSet &patterns);
+/// Erases each `cf.assert` that two sizes are equal where the gemm ops, and so
+/// the manifest's requirements, demand that anyway.
+void eraseImpliedAsserts(mlir::func::FuncOp function);
+
+/// Converts the ops of `function`, all of which pass `checkOp`.
+void convertOps(mlir::func::FuncOp function);
+
+void populateFoldPatterns(mlir::RewritePatternSet &patterns);
+void populateReshapePatterns(mlir::RewritePatternSet &patterns);
+
+/// The last product whose results reach `tensor` through reshapes and in-place
+/// reads alone, and the fewest reshapes on the way.
+struct Lineage {
+  mlir::Operation *product = nullptr;
+  unsigned reshapes = 0;
+};
+Lineage getLineage(mlir::Value tensor);
+
+/// Imports a function that is in no module yet. After a failure it is of no use.
+using ImportFunction =
+    llvm::function_ref<mlir::LogicalResult(mlir::func::FuncOp)>;
+
+/// Moves each product of `host`, with the ops that belong to it, into a private
+/// function that `importFunction` has imported, and calls that.
+void outlineProducts(mlir::FunctionOpInterface host, mlir::SymbolTable &symbols,
+                     ImportFunction importFunction, Refuse refuse);
+
+} // namespace mcemm::importer
+
+#endif // MCEMM_LIB_CONVERSION_LINALGTOGEMM_IMPORT_H

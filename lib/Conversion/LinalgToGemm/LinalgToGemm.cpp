@@ -1,0 +1,230 @@
+//===- LinalgToGemm.cpp - The pass, and the order of its steps ------------===//
+
+#include "Import.h"
+#include "mcemm/Conversion/Passes.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mcemm {
+#define GEN_PASS_DEF_CONVERTLINALGTOGEMM
+#include "mcemm/Conversion/Passes.h.inc"
+} // namespace mcemm
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::importer;
+
+static bool needsImport(func::FuncOp function) {
+  return llvm::any_of(function.getOps(),
+                      [](Operation &op) { return !isImported(&op); });
+}
+
+static bool holdsProduct(Operation *function) {
+  return function
+      ->walk([](Operation *op) {
+        return looksLikeProduct(op) ? WalkResult::interrupt()
+                                    : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+static LogicalResult checkSignature(func::FuncOp function, Refuse refuse) {
+  if (!function.getBody().hasOneBlock())
+    return refuse(function, "it has more than one block");
+  if (!isa<func::ReturnOp>(function.front().back()))
+    return refuse(&function.front().back(), "a function must end by returning");
+  for (auto [number, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (!isArgumentType(type))
+      return refuse(function,
+                    llvm::formatv("argument {0} is {1}, but kernels take only "
+                                  "f32, i32, index, and ranked tensors and "
+                                  "strided memrefs of f16, bf16, f32 or "
+                                  "signless integers",
+                                  number, type));
+  for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
+    if (!isa<ShapedType>(type))
+      return refuse(function,
+                    llvm::formatv("result {0} is {1}, but kernels give only "
+                                  "tensors",
+                                  number, type));
+  return success();
+}
+
+/// Replaces each call in `function` with the body of its callee. `stack` holds
+/// the functions that this is being done to, and `inlined` collects the callees.
+static LogicalResult inlineCalls(func::FuncOp function, SymbolTable &symbols,
+                                 SmallVectorImpl<Operation *> &stack,
+                                 llvm::SetVector<Operation *> &inlined,
+                                 Refuse refuse) {
+  stack.push_back(function);
+  for (auto call : llvm::to_vector(function.getOps<func::CallOp>())) {
+    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+    if (!callee.getBody().hasOneBlock())
+      return refuse(call, "its callee must have a body of one block");
+    if (llvm::is_contained(stack, callee))
+      return refuse(call, "it is recursive");
+    if (failed(inlineCalls(callee, symbols, stack, inlined, refuse)))
+      return failure();
+    OpBuilder b(call);
+    IRMapping mapping;
+    mapping.map(callee.getArguments(), call.getOperands());
+    for (Operation &op : callee.front().without_terminator())
+      b.clone(op, mapping);
+    for (auto [result, value] :
+         llvm::zip(call.getResults(), callee.front().back().getOperands()))
+      result.replaceAllUsesWith(mapping.lookup(value));
+    call.erase();
+    inlined.insert(callee);
+  }
+  stack.pop_back();
+  return success();
+}
+
+/// Leaves `sizes` only where the tensors that an op reads do not give them.
+static void dropImpliedSizes(func::FuncOp function) {
+  for (auto op : function.getOps<gemm::ElementwiseOp>()) {
+    ArrayRef<int64_t> shape = getShape(op.getResult(0));
+    if (llvm::all_of(op.getEpilogue().getArguments(), [&](BlockArgument index) {
+          return ShapedType::isStatic(shape[index.getArgNumber()]) ||
+                 llvm::any_of(index.getUsers(), llvm::IsaPred<gemm::ElementOp>);
+        }))
+      op.getDynamicSizesMutable().clear();
+  }
+}
+
+static void eliminateCommonAndDeadOps(func::FuncOp function) {
+  IRRewriter rewriter(function);
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, function);
+  for (Operation &op :
+       llvm::make_early_inc_range(llvm::reverse(function.front())))
+    if (isOpTriviallyDead(&op))
+      op.erase();
+}
+
+namespace {
+class ConvertLinalgToGemm
+    : public mcemm::impl::ConvertLinalgToGemmBase<ConvertLinalgToGemm> {
+public:
+  using Base::Base;
+  void runOnOperation() override;
+
+private:
+  void buildPatterns();
+  LogicalResult importFunction(func::FuncOp function, Refuse refuse);
+  LogicalResult importAll(ModuleOp module);
+  void importProducts(ModuleOp module);
+
+  /// Built when a function first needs them, since that takes longer than
+  /// compiling a small module of gemm ops does.
+  std::optional<FrozenRewritePatternSet> preparePatterns, simplifyPatterns;
+};
+} // namespace
+
+void ConvertLinalgToGemm::buildPatterns() {
+  RewritePatternSet prepare(&getContext()), simplify(&getContext());
+  populatePreparePatterns(prepare);
+  populatePreparePatterns(simplify);
+  populateFoldPatterns(simplify);
+  populateReshapePatterns(simplify);
+  preparePatterns = std::move(prepare);
+  simplifyPatterns = std::move(simplify);
+}
+
+LogicalResult ConvertLinalgToGemm::importFunction(func::FuncOp function,
+                                                  Refuse refuse) {
+  if (failed(checkSignature(function, refuse)) ||
+      failed(convertBuffers(function, /*mayChangeResults=*/strict, refuse)))
+    return failure();
+  if (!preparePatterns)
+    buildPatterns();
+  // The function is right after any number of rewrites, so stopping early is no
+  // failure.
+  auto apply = [&](const FrozenRewritePatternSet &patterns) {
+    (void)applyPatternsGreedily(function, patterns,
+                                GreedyRewriteConfig().setUseTopDownTraversal());
+    eliminateCommonAndDeadOps(function);
+  };
+  apply(*preparePatterns);
+  // A host relies on its assertions, but a manifest has requirements instead.
+  for (Operation &op : function.front())
+    if (!(strict && isa<cf::AssertOp>(op)) && failed(checkOp(&op, refuse)))
+      return failure();
+
+  convertOps(function);
+  apply(*simplifyPatterns);
+  eraseImpliedAsserts(function);
+  for (auto op : function.getOps<cf::AssertOp>())
+    return refuse(op, "kernels cannot assert, and the ops' own sizes do not "
+                      "imply the condition");
+  copyOverwrittenViews(function);
+  dropImpliedSizes(function);
+  eliminateCommonAndDeadOps(function);
+  return success();
+}
+
+LogicalResult ConvertLinalgToGemm::importAll(ModuleOp module) {
+  auto refuse = [](Operation *op, const Twine &reason) -> LogicalResult {
+    InFlightDiagnostic error = emitError(op->getLoc(), "cannot compile ");
+    if (auto function = dyn_cast<func::FuncOp>(op))
+      return error << "@" << function.getName() << ": " << reason;
+    return error << "'" << op->getName() << "': " << reason;
+  };
+  SymbolTable symbols(module);
+  SmallVector<Operation *> stack;
+  llvm::SetVector<Operation *> inlined;
+  for (auto function : module.getOps<func::FuncOp>())
+    if (failed(inlineCalls(function, symbols, stack, inlined, refuse)))
+      return failure();
+  for (Operation *callee : inlined)
+    if (cast<func::FuncOp>(callee).isPrivate() &&
+        SymbolTable::symbolKnownUseEmpty(callee, module))
+      symbols.erase(callee);
+
+  bool anyFailed = false;
+  for (auto function : module.getOps<func::FuncOp>())
+    if (needsImport(function))
+      anyFailed |= failed(importFunction(function, refuse));
+  return failure(anyFailed);
+}
+
+void ConvertLinalgToGemm::importProducts(ModuleOp module) {
+  auto remark = [&](Operation *op, const Twine &reason) {
+    if (explain)
+      emitRemark(op->getLoc(), "product not taken: ") << reason;
+    return failure();
+  };
+  SymbolTable symbols(module);
+  for (auto host : llvm::to_vector(module.getOps<FunctionOpInterface>())) {
+    if (!holdsProduct(host))
+      continue;
+    if (auto function = dyn_cast<func::FuncOp>(host.getOperation())) {
+      if (!needsImport(function) &&
+          succeeded(checkSignature(function, refuseQuietly)))
+        continue;
+      OwningOpRef<func::FuncOp> trial = function.clone();
+      if (succeeded(importFunction(*trial, refuseQuietly))) {
+        function.getBody().takeBody(trial->getBody());
+        continue;
+      }
+    }
+    outlineProducts(
+        host, symbols,
+        [&](func::FuncOp part) { return importFunction(part, remark); }, remark);
+  }
+}
+
+void ConvertLinalgToGemm::runOnOperation() {
+  getOperation().walk([&](ModuleOp module) {
+    if (!strict)
+      importProducts(module);
+    else if (failed(importAll(module)))
+      signalPassFailure();
+  });
+}

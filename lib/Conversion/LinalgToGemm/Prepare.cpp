@@ -1,0 +1,253 @@
+//===- Prepare.cpp - The idioms of front ends -----------------------------===//
+
+#include "Import.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/CSE.h"
+#include "llvm/ADT/EquivalenceClasses.h"
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::importer;
+
+//===----------------------------------------------------------------------===//
+// Scalars
+//===----------------------------------------------------------------------===//
+
+/// Upstream folds only a truncation that is exact, which leaves an f64 behind
+/// every literal such as 0.044715.
+static LogicalResult roundLiteral(arith::TruncFOp op,
+                                  PatternRewriter &rewriter) {
+  auto type = dyn_cast<FloatType>(op.getType());
+  APFloat value(0.0);
+  if (!type || op.getRoundingmode() ||
+      !matchPattern(op.getIn(), m_ConstantFloat(&value)))
+    return failure();
+  bool isInexact = false;
+  value.convert(type.getFloatSemantics(), APFloat::rmNearestTiesToEven,
+                &isInexact);
+  rewriter.replaceOpWithNewOp<arith::ConstantFloatOp>(op, type, value);
+  return success();
+}
+
+/// Multiplies out a small whole power, such as the cube in GELU. `pow` is slow,
+/// and a fast one gives NaN for a negative base.
+template <typename PowerOp>
+static LogicalResult expandPower(PowerOp op, PatternRewriter &rewriter) {
+  constexpr int kMostFactors = 8;
+  for (int factors = 1; factors <= kMostFactors; ++factors) {
+    APFloat real(0.0);
+    APInt whole;
+    if (!(matchPattern(op.getRhs(), m_ConstantFloat(&real)) &&
+          real.isExactlyValue(factors)) &&
+        !(matchPattern(op.getRhs(), m_ConstantInt(&whole)) &&
+          whole.isStrictlyPositive() && whole == uint64_t(factors)))
+      continue;
+    Value power = op.getLhs();
+    while (--factors > 0)
+      power = arith::MulFOp::create(rewriter, op.getLoc(), power, op.getLhs());
+    rewriter.replaceOp(op, power);
+    return success();
+  }
+  return failure();
+}
+
+//===----------------------------------------------------------------------===//
+// Sizes
+//===----------------------------------------------------------------------===//
+
+LogicalResult importer::resolveDim(tensor::DimOp op, PatternRewriter &rewriter) {
+  std::optional<int64_t> dim = op.getConstantIndex();
+  auto type = dyn_cast<RankedTensorType>(op.getSource().getType());
+  if (!dim || !type || *dim < 0 || *dim >= type.getRank())
+    return failure();
+  Value size = traceSize(rewriter, op.getSource(), *dim);
+  if (!size)
+    return failure();
+  rewriter.replaceOp(op, size);
+  return success();
+}
+
+static Value expandExpr(OpBuilder &b, affine::AffineApplyOp op,
+                        AffineExpr expr) {
+  Location loc = op.getLoc();
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return arith::ConstantIndexOp::create(b, loc, constant.getValue());
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return op.getDimOperands()[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return op.getSymbolOperands()[symbol.getPosition()];
+  Value lhs = expandExpr(b, op, cast<AffineBinaryOpExpr>(expr).getLHS());
+  Value rhs = expandExpr(b, op, cast<AffineBinaryOpExpr>(expr).getRHS());
+  switch (expr.getKind()) {
+  case AffineExprKind::Add:
+    return arith::AddIOp::create(b, loc, lhs, rhs);
+  case AffineExprKind::Mul:
+    return arith::MulIOp::create(b, loc, lhs, rhs);
+  case AffineExprKind::Mod:
+    return arith::RemUIOp::create(b, loc, lhs, rhs);
+  case AffineExprKind::FloorDiv:
+    return arith::DivUIOp::create(b, loc, lhs, rhs);
+  default:
+    return arith::CeilDivUIOp::create(b, loc, lhs, rhs);
+  }
+}
+
+/// Upstream's expansion allows for negative values, with selects that a
+/// manifest's expressions cannot hold.
+static LogicalResult expandSizeExpression(affine::AffineApplyOp op,
+                                          PatternRewriter &rewriter) {
+  if (!isScalarOp(op))
+    return failure();
+  rewriter.replaceOp(op, expandExpr(rewriter, op, op.getMap().getResult(0)));
+  return success();
+}
+
+/// torch-mlir tests each size of a `view` for being -1.
+static LogicalResult foldNegativeSize(arith::CmpIOp op,
+                                      PatternRewriter &rewriter) {
+  auto cast = op.getLhs().getDefiningOp<arith::IndexCastOp>();
+  bool isLess = op.getPredicate() == arith::CmpIPredicate::slt;
+  if (!(isLess || op.getPredicate() == arith::CmpIPredicate::sge) || !cast ||
+      !cast.getType().isInteger(64) ||
+      !cast.getIn().getDefiningOp<tensor::DimOp>() ||
+      !matchPattern(op.getRhs(), m_Zero()))
+    return failure();
+  rewriter.replaceOpWithNewOp<arith::ConstantOp>(op,
+                                                 rewriter.getBoolAttr(!isLess));
+  return success();
+}
+
+/// A `tensor.reshape` whose shape is a list of sizes keeps the static dimensions
+/// at the end, and flattens and splits the others.
+static LogicalResult splitReshape(tensor::ReshapeOp op,
+                                  PatternRewriter &rewriter) {
+  auto source = dyn_cast<RankedTensorType>(op.getSource().getType());
+  auto type = dyn_cast<RankedTensorType>(op.getType());
+  auto list = op.getShape().getDefiningOp<tensor::FromElementsOp>();
+  if (!source || !type || source.getRank() == 0 || type.getRank() == 0 ||
+      !(list || type.hasStaticShape()))
+    return failure();
+  Sizes sizes;
+  for (auto [dim, size] : llvm::enumerate(type.getShape())) {
+    if (ShapedType::isStatic(size))
+      sizes.push_back(rewriter.getIndexAttr(size));
+    else
+      sizes.push_back(getValueOrCreateCastToIndexLike(
+          rewriter, op.getLoc(), rewriter.getIndexType(),
+          list.getElements()[dim]));
+  }
+  ArrayRef<int64_t> from = source.getShape(), to = type.getShape();
+  while (from.size() > 1 && to.size() > 1 && from.back() == to.back() &&
+         from.back() > 0) {
+    from = from.drop_back();
+    to = to.drop_back();
+  }
+  auto groupFirst = [&](size_t count) {
+    SmallVector<size_t> lengths(source.getRank() - from.size() + 1, 1);
+    lengths.front() = count;
+    return getGroups(lengths);
+  };
+  Value flat = collapse(rewriter, op.getSource(), groupFirst(from.size()));
+  rewriter.replaceOp(op, expand(rewriter, flat, groupFirst(to.size()), sizes));
+  return success();
+}
+
+void importer::populatePreparePatterns(RewritePatternSet &patterns) {
+  MLIRContext *context = patterns.getContext();
+  for (StringRef name : {"arith", "linalg", "math", "tensor"}) {
+    context->getLoadedDialect(name)->getCanonicalizationPatterns(patterns);
+    for (RegisteredOperationName op :
+         context->getRegisteredOperationsByDialect(name))
+      op.getCanonicalizationPatterns(patterns, context);
+  }
+  patterns.add(roundLiteral);
+  patterns.add(expandPower<math::FPowIOp>);
+  patterns.add(expandPower<math::PowFOp>);
+  patterns.add(resolveDim, /*benefit=*/2);
+  patterns.add(expandSizeExpression);
+  patterns.add(foldNegativeSize);
+  patterns.add(splitReshape);
+}
+
+//===----------------------------------------------------------------------===//
+// Assertions
+//===----------------------------------------------------------------------===//
+
+/// Compares, at the end of the function, each pair of sizes that one of its gemm
+/// ops needs to be equal. Being ops, the pairs survive CSE.
+static SmallVector<Operation *> listEqualSizes(func::FuncOp function) {
+  OpBuilder b(function.front().getTerminator());
+  SmallVector<Operation *> pairs;
+  auto equate = [&](Value x, int64_t xDim, Value y, int64_t yDim) {
+    Sizes sizes = {getSize(b, x, xDim), getSize(b, y, yDim)};
+    Location loc = x.getLoc();
+    pairs.push_back(cf::AssertOp::create(
+        b, loc,
+        arith::CmpIOp::create(b, loc, arith::CmpIPredicate::eq,
+                              getValueOrCreateConstantIndexOp(b, loc, sizes[0]),
+                              getValueOrCreateConstantIndexOp(b, loc, sizes[1])),
+        ""));
+  };
+  for (Operation &op : function.front()) {
+    if (auto product = dyn_cast<gemm::MatmulOp>(op)) {
+      Value lhs = product.getA(), rhs = product.getB();
+      equate(lhs, product.getDimKOfA(), rhs, product.getDimKOfB());
+      if (getShape(lhs).size() == 3 && getShape(rhs).size() == 3)
+        equate(lhs, 0, rhs, 0);
+    } else if (auto elementwise = dyn_cast<gemm::ElementwiseOp>(op)) {
+      for (const Read &read : getReads(elementwise))
+        for (auto [i, dim] : llvm::enumerate(read.dims))
+          if (dim != kZeroIndex)
+            equate(read.tensor, i, op.getResult(0), dim);
+    } else if (auto cast = dyn_cast<tensor::CastOp>(op)) {
+      for (int64_t dim : Read::inPlace(cast).dims)
+        equate(cast.getSource(), dim, cast, dim);
+    }
+  }
+  return pairs;
+}
+
+/// The two sizes that `op` asserts to be equal, as indices or constants.
+static std::optional<std::pair<OpFoldResult, OpFoldResult>>
+matchEqualSizes(cf::AssertOp op) {
+  auto compare = op.getArg().getDefiningOp<arith::CmpIOp>();
+  if (!compare || compare.getPredicate() != arith::CmpIPredicate::eq)
+    return std::nullopt;
+  auto getKey = [&](Value size) -> OpFoldResult {
+    if (std::optional<int64_t> constant = getConstantIntValue(size))
+      return Builder(op).getIndexAttr(*constant);
+    auto cast = size.getDefiningOp<arith::IndexCastOp>();
+    return cast ? cast.getIn() : size;
+  };
+  return std::pair(getKey(compare.getLhs()), getKey(compare.getRhs()));
+}
+
+void importer::eraseImpliedAsserts(func::FuncOp function) {
+  auto asserts = llvm::to_vector(function.getOps<cf::AssertOp>());
+  if (asserts.empty())
+    return;
+  SmallVector<Operation *> pairs = listEqualSizes(function);
+  IRRewriter rewriter(function);
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, function);
+
+  llvm::EquivalenceClasses<void *> equal;
+  for (Operation *pair : pairs) {
+    auto [x, y] = *matchEqualSizes(cast<cf::AssertOp>(pair));
+    equal.unionSets(x.getOpaqueValue(), y.getOpaqueValue());
+    pair->erase();
+  }
+  for (cf::AssertOp op : asserts) {
+    auto sizes = matchEqualSizes(op);
+    if (matchPattern(op.getArg(), m_One()) ||
+        (sizes && equal.isEquivalent(sizes->first.getOpaqueValue(),
+                                     sizes->second.getOpaqueValue())))
+      op.erase();
+  }
+}
