@@ -65,6 +65,8 @@ public:
 
   /// Why the builder stopped the parser, if it did.
   std::string refusal;
+  /// The key that awaits its value, if any.
+  std::string key;
 
 private:
   bool add(Node::Kind kind, StringRef text) {
@@ -101,7 +103,6 @@ private:
   const Stream &stream;
   /// A holder for the root, then each list or object that has not yet ended.
   std::vector<Node> open;
-  std::string key;
   unsigned keyLine = 0;
   size_t values = 0;
 };
@@ -148,8 +149,12 @@ std::optional<Node> config::parseJson(StringRef text, StringRef fileName,
                  rapidjson::kParseNumbersAsStringsFlag>(stream, builder);
   if (result)
     return builder.takeRoot();
+  std::string reason =
+      builder.refusal.empty() ? explain(result.Code()) : builder.refusal;
+  if (!builder.key.empty())
+    reason = "after " + quote(builder.key) + ": " + reason;
   handler({Message::Severity::Error, fileName.str(), stream.line, stream.column,
-           builder.refusal.empty() ? explain(result.Code()) : builder.refusal});
+           reason});
   return std::nullopt;
 }
 
