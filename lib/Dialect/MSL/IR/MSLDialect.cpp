@@ -50,13 +50,14 @@ StringRef mcemm::msl::getTargetName(ModuleOp module) {
 }
 
 std::string LanguageVersion::str() const {
-  return (Twine(majorNumber) + "." + Twine(minorNumber)).str();
+  return (Twine(number / 100) + "." + Twine(number / 10 % 10)).str();
 }
 
 static bool holdsBfloat(Type type) {
   return TypeSwitch<Type, bool>(type)
-      .Case<VectorType, PointerType, MatrixType, ArrayType>(
-          [](auto container) { return holdsBfloat(container.getElementType()); })
+      .Case<VectorType, PointerType, MatrixType, ArrayType>([](auto container) {
+        return holdsBfloat(container.getElementType());
+      })
       .Default([](Type scalar) { return scalar.isBF16(); });
 }
 
@@ -68,5 +69,5 @@ LanguageVersion mcemm::msl::getLanguageVersion(ModuleOp module) {
                  });
     return found ? WalkResult::interrupt() : WalkResult::advance();
   });
-  return search.wasInterrupted() ? LanguageVersion{3, 1} : LanguageVersion{2, 3};
+  return search.wasInterrupted() ? LanguageVersion{310} : LanguageVersion{};
 }

@@ -13,8 +13,8 @@ static LogicalResult verifyAlignment(Operation *op, IntegerAttr alignment,
                                      Type pointee, Type scalar) {
   int64_t bytes = alignment ? alignment.getInt() : getSizeBytes(pointee);
   if (bytes < 1 || !llvm::isPowerOf2_64(bytes))
-    return op->emitOpError() << "alignment " << bytes
-                             << " is not a power of two";
+    return op->emitOpError()
+           << "alignment " << bytes << " is not a power of two";
   if (bytes < getSizeBytes(scalar))
     return op->emitOpError() << "is aligned to " << bytes << " bytes, but "
                              << scalar << " needs " << getSizeBytes(scalar);
@@ -126,9 +126,9 @@ static LogicalResult verifyMatrixAccess(Operation *op, PointerType pointer,
   if (pointer.getAddressSpace() == AddressSpace::Constant)
     return op->emitOpError() << "needs device or threadgroup memory";
   if (pointer.getElementType() != matrix.getElementType())
-    return op->emitOpError() << "cannot convert between "
-                             << pointer.getElementType() << " in memory and "
-                             << matrix.getElementType() << " in the matrix";
+    return op->emitOpError()
+           << "cannot convert between " << pointer.getElementType()
+           << " in memory and " << matrix.getElementType() << " in the matrix";
   return success();
 }
 

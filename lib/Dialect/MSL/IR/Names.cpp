@@ -107,13 +107,18 @@ static bool isOtherLibraryName(StringRef name) {
   return words.contains(name);
 }
 
+bool mcemm::msl::isIdentifier(StringRef name) {
+  return !name.empty() && !isDigit(name.front()) &&
+         all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
+}
+
 static std::optional<StringRef> whyIllegalAnywhere(StringRef name) {
   if (name.empty())
     return "is empty";
-  if (!all_of(name, [](char c) { return isAlnum(c) || c == '_'; }))
-    return "may hold only ASCII letters, digits and underscores";
   if (isDigit(name.front()))
     return "starts with a digit";
+  if (!mcemm::msl::isIdentifier(name))
+    return "may hold only ASCII letters, digits and underscores";
   if (name.front() == '_' || name.contains("__"))
     return "is reserved, as are all that start with '_' or hold '__'";
   if (isKeyword(name))

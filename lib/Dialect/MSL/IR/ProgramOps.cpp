@@ -1,6 +1,7 @@
 //===- ProgramOps.cpp - How a host launches kernels -----------------------===//
 
 #include "mcemm/Dialect/MSL/IR/MSL.h"
+#include "mcemm/Dialect/MSL/IR/Names.h"
 
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringSet.h"
@@ -12,7 +13,7 @@ using namespace mcemm::msl;
 using manifest::Expr;
 
 static ParamsType getParamsType(ProgramOp program) {
-  return cast_if_present<ParamsType>(program.getParams().value_or(Type()));
+  return program.getParams().value_or(ParamsType());
 }
 
 /// Checks that `expr` names only sizes of the program around `op`.
@@ -20,7 +21,8 @@ static LogicalResult verifyNames(Operation *op, const Expr &expr) {
   ParamsType params = getParamsType(cast<ProgramOp>(op->getParentOp()));
   StringRef unknown;
   expr.forEachParam([&](StringRef name) {
-    std::optional<unsigned> field = params ? params.findField(name) : std::nullopt;
+    std::optional<unsigned> field =
+        params ? params.findField(name) : std::nullopt;
     if (unknown.empty() && !(field && params.getFieldTypes()[*field].isIndex()))
       unknown = name;
   });
@@ -72,8 +74,8 @@ static LogicalResult verifyConfig(ProgramOp program, StringRef config) {
   // The JSON parser recurses with no limit of its own.
   constexpr size_t kMaxContainers = 256;
   if (config.count('{') + config.count('[') > kMaxContainers)
-    return program.emitOpError() << "config has more than " << kMaxContainers
-                                 << " objects and lists";
+    return program.emitOpError()
+           << "config has more than " << kMaxContainers << " objects and lists";
   llvm::Expected<llvm::json::Value> json = llvm::json::parse(config);
   if (!json)
     return program.emitOpError()
@@ -84,9 +86,8 @@ static LogicalResult verifyConfig(ProgramOp program, StringRef config) {
 }
 
 LogicalResult ProgramOp::verifyRegions() {
-  if (getName().empty() || !llvm::json::isUTF8(getName()) ||
-      !llvm::json::isUTF8(getReference().value_or("")))
-    return emitOpError() << "needs a name, and its texts must be UTF-8";
+  if (!isIdentifier(getName()))
+    return emitOpError() << "name " << getNameAttr() << " is not an identifier";
   if (getConfig() && getReference())
     return emitOpError() << "can have a config or a reference, not both";
   if (getConfig() && failed(verifyConfig(*this, *getConfig())))
@@ -98,7 +99,8 @@ LogicalResult ProgramOp::verifyRegions() {
       return op.emitOpError() << "cannot be in an 'msl.program'";
     if (auto buffer = dyn_cast<BufferOp>(op);
         buffer && !buffers.insert(buffer.getName()).second)
-      return buffer.emitOpError() << "repeats the name " << buffer.getNameAttr();
+      return buffer.emitOpError()
+             << "repeats the name " << buffer.getNameAttr();
   }
   if (getOps<DispatchOp>().empty())
     return emitOpError() << "needs at least one 'msl.dispatch'";
@@ -113,7 +115,8 @@ void BufferOp::build(OpBuilder &builder, OperationState &state,
                      const manifest::Buffer &buffer) {
   build(builder, state, buffer.name,
         *symbolizeAccess(manifest::getName(buffer.access)),
-        manifest::getInfo(buffer.type).name, getExprsAttr(builder, buffer.shape),
+        manifest::getInfo(buffer.type).name,
+        getExprsAttr(builder, buffer.shape),
         getExprsAttr(builder, buffer.strides),
         buffer.offset == 0 ? StringAttr()
                            : builder.getStringAttr(buffer.offset.str()),
@@ -139,9 +142,10 @@ manifest::Buffer BufferOp::getBuffer() {
 }
 
 LogicalResult BufferOp::verify() {
-  if (getName().empty() || getName() == manifest::kParamsBinding ||
-      !llvm::json::isUTF8(getName()))
-    return emitOpError() << "cannot be called " << getNameAttr();
+  if (!isIdentifier(getName()) || getName() == manifest::kParamsBinding)
+    return emitOpError()
+           << "needs an identifier other than 'params' for a name, not "
+           << getNameAttr();
   if (!manifest::parseElementType(getElementType())) {
     InFlightDiagnostic error = emitOpError();
     error << "has type " << getElementTypeAttr() << ", but the types are ";
@@ -192,9 +196,9 @@ static LogicalResult verifyBinding(DispatchOp op, StringAttr name,
                                    BlockArgument argument) {
   ProgramOp program = op.getParentOp();
   auto refuse = [&] {
-    return op.emitOpError() << "cannot bind " << name << " to argument "
-                            << argument.getArgNumber() << ", which is "
-                            << argument.getType();
+    return op.emitOpError()
+           << "cannot bind " << name << " to argument "
+           << argument.getArgNumber() << ", which is " << argument.getType();
   };
   if (name == manifest::kParamsBinding) {
     if (argument.getType() != getParamsType(program))
@@ -206,8 +210,8 @@ static LogicalResult verifyBinding(DispatchOp op, StringAttr name,
   auto buffer = llvm::find_if(
       buffers, [&](BufferOp buffer) { return buffer.getNameAttr() == name; });
   if (buffer == buffers.end())
-    return op.emitOpError() << "binds " << name
-                            << ", which is not a buffer of the program";
+    return op.emitOpError()
+           << "binds " << name << ", which is not a buffer of the program";
   auto pointer = dyn_cast<PointerType>(argument.getType());
   if (!pointer)
     return refuse();
@@ -217,7 +221,8 @@ static LogicalResult verifyBinding(DispatchOp op, StringAttr name,
 }
 
 LogicalResult DispatchOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  auto kernel = symbols.lookupNearestSymbolFrom<KernelOp>(*this, getKernelAttr());
+  auto kernel =
+      symbols.lookupNearestSymbolFrom<KernelOp>(*this, getKernelAttr());
   if (!kernel)
     return emitOpError() << "names " << getKernelAttr()
                          << ", which is not an 'msl.kernel'";

@@ -1,11 +1,11 @@
 //===- Types.cpp - Syntax and rules of the msl dialect's types ------------===//
 
 #include "mcemm/Dialect/MSL/IR/MSL.h"
+#include "mcemm/Dialect/MSL/IR/Names.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mcemm::msl;
@@ -139,9 +139,7 @@ LogicalResult ParamsType::verify(ErrorEmitter emitError, StringRef name,
                        << " fields, each with a name and a type";
   llvm::SmallDenseSet<StringAttr, 16> seen;
   for (auto [field, type] : llvm::zip(fieldNames, fieldTypes)) {
-    if (field.empty() || llvm::isDigit(field.getValue().front()) ||
-        !llvm::all_of(field,
-                      [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    if (!isIdentifier(field))
       return emitError() << "field name " << field << " is not an identifier";
     if (!seen.insert(field).second)
       return emitError() << "two fields are called " << field;

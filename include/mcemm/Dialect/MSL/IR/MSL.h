@@ -39,7 +39,8 @@ bool hasAxes(Id id);
 llvm::StringRef getTargetName(mlir::ModuleOp module);
 
 struct LanguageVersion {
-  unsigned majorNumber, minorNumber;
+  /// As `__METAL_VERSION__` gives it. SIMD-group matrices came with 2.3.
+  unsigned number = 230;
 
   /// Such as "2.3".
   std::string str() const;

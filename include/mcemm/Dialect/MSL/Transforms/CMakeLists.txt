@@ -1,0 +1,2 @@
+mcemm_tablegen(McemmMSLPassesIncGen Passes.td
+  "Passes.h.inc -gen-pass-decls -name MSL")

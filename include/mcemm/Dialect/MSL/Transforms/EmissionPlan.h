@@ -1,0 +1,118 @@
+//===- EmissionPlan.h - All that is decided before printing ---------------===//
+//
+// Internal. A plan holds for any language of the C family. Making one changes
+// no IR, so functions can be planned and printed in parallel.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MCEMM_DIALECT_MSL_TRANSFORMS_EMISSIONPLAN_H
+#define MCEMM_DIALECT_MSL_TRANSFORMS_EMISSIONPLAN_H
+
+#include "mcemm/Dialect/MSL/IR/MSL.h"
+#include "mcemm/Dialect/MSL/IR/Names.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <deque>
+#include <map>
+
+namespace mcemm::msl {
+
+/// Reports the first op of `module` that has no printed form, if there is one.
+mlir::LogicalResult verifyPrintable(mlir::ModuleOp module);
+
+/// The names that a language leaves free. It must accept some of those that
+/// come of putting `_`, a number or both after any identifier.
+struct NameRules {
+  bool (*isLegalGlobal)(llvm::StringRef) = isLegalName;
+  bool (*isLegalLocal)(llvm::StringRef) = isLegalLocalName;
+};
+
+/// The definitions at file scope.
+struct ModulePlan {
+  struct Struct {
+    std::string name;
+    llvm::SmallVector<std::string, 0> fields;
+  };
+
+  struct Helper {
+    mlir::func::FuncOp function;
+    std::string name;
+    /// Whether a call depends on its operands alone and changes nothing.
+    bool isPure;
+  };
+
+  /// Fails, with one error, unless all of `module` can be printed.
+  static mlir::FailureOr<ModulePlan> create(mlir::ModuleOp module,
+                                            NameRules rules = {});
+
+  const Helper &getCallee(mlir::func::CallOp call) const {
+    return helpers.find(call.getCalleeAttr().getAttr())->second;
+  }
+
+  NameRules rules;
+  llvm::MapVector<mlir::Type, Struct> structs;
+  /// Those that some kernel needs, by symbol. Callees precede their callers.
+  llvm::MapVector<mlir::StringAttr, Helper> helpers;
+  llvm::SmallVector<KernelOp> kernels;
+  /// The names of the structs and helpers, which no local may hide.
+  llvm::StringSet<> globalNames;
+};
+
+/// A variable of the printed source. Values that are never needed at the same
+/// time may share one.
+struct Variable {
+  std::string name;
+  /// The value at whose definition it is declared.
+  mlir::Value declaration;
+  /// Whether it is assigned to after that.
+  bool isMutable = false;
+};
+
+/// The variables of one kernel or helper.
+class FunctionPlan {
+public:
+  FunctionPlan(mlir::FunctionOpInterface function, const ModulePlan &module);
+  FunctionPlan(const FunctionPlan &) = delete;
+
+  /// Null if `value` is written out wherever it is used, or is not used.
+  const Variable *getVariable(mlir::Value value) const {
+    return variableOf.lookup(value);
+  }
+
+  /// Whether `op` is printed where it stands.
+  bool isStatement(mlir::Operation *op) const {
+    return op->getNumResults() == 0 || getVariable(op->getResult(0));
+  }
+
+  /// Whether `op` is an `scf.if` that prints as `c ? a : b`.
+  bool isTernary(mlir::Operation *op) const { return ternaries.contains(op); }
+
+  /// Where an operand of `scf.yield` must wait, because it reads a variable
+  /// that an earlier operand overwrites. Null if it need not.
+  const Variable *getTemporary(mlir::OpOperand &operand) const {
+    return temporaries.lookup(&operand);
+  }
+
+  /// The ids that are used, with the name of each one's parameter.
+  const std::map<Id, std::string> &getIds() const { return ids; }
+
+private:
+  friend class VariableAllocator;
+  friend class VariableNamer;
+
+  std::deque<Variable> variables;
+  llvm::DenseMap<mlir::Value, Variable *> variableOf;
+  llvm::DenseMap<mlir::OpOperand *, Variable *> temporaries;
+  llvm::DenseSet<mlir::Operation *> ternaries;
+  std::map<Id, std::string> ids;
+};
+
+/// For an op that updates or replaces one of its operands and is a statement in
+/// C, such as `vector.insert`, that operand. Otherwise null.
+mlir::OpOperand *getUpdatedOperand(mlir::Operation *op);
+
+} // namespace mcemm::msl
+
+#endif // MCEMM_DIALECT_MSL_TRANSFORMS_EMISSIONPLAN_H

@@ -1,0 +1,94 @@
+//===- ModulePlan.cpp - The order and names of what is at file scope ------===//
+
+#include "Naming.h"
+
+using namespace mlir;
+using namespace mcemm::msl;
+
+static SmallVector<func::CallOp> getCalls(Operation *function) {
+  SmallVector<func::CallOp> calls;
+  function->walk([&](func::CallOp call) { calls.push_back(call); });
+  return calls;
+}
+
+/// The callees of `helper` must be in `plan`.
+static bool isPureHelper(func::FuncOp helper, const ModulePlan &plan) {
+  WalkResult walk = helper.walk([&](Operation *op) {
+    auto call = dyn_cast<func::CallOp>(op);
+    bool isPure =
+        call ? plan.getCallee(call).isPure
+             : !isa<LoadOp, StoreOp, MatrixLoadOp, MatrixStoreOp, MatrixMmaOp,
+                    BarrierOp, SimdSumOp, SimdShuffleXorOp>(op);
+    return isPure ? WalkResult::advance() : WalkResult::interrupt();
+  });
+  return !walk.wasInterrupted();
+}
+
+/// Adds the helpers that `kernel` needs, depth first.
+static LogicalResult addHelpers(KernelOp kernel, const SymbolTable &symbols,
+                                NameScope &names, ModulePlan &plan) {
+  llvm::MapVector<Operation *, SmallVector<func::CallOp>> path;
+  auto enter = [&](Operation *function) {
+    return path
+        .try_emplace(function,
+                     llvm::to_vector(llvm::reverse(getCalls(function))))
+        .second;
+  };
+  enter(kernel);
+  while (!path.empty()) {
+    auto &[function, calls] = path.back();
+    if (calls.empty()) {
+      if (auto helper = dyn_cast<func::FuncOp>(function))
+        plan.helpers.insert({helper.getSymNameAttr(),
+                             {helper, names.claim(helper.getSymName()),
+                              isPureHelper(helper, plan)}});
+      path.pop_back();
+      continue;
+    }
+    func::CallOp call = calls.pop_back_val();
+    StringAttr callee = call.getCalleeAttr().getAttr();
+    if (!plan.helpers.contains(callee) && !enter(symbols.lookup(callee)))
+      return call.emitOpError() << "is recursive, which a kernel cannot be";
+  }
+  return success();
+}
+
+static void addStruct(ParamsType type, NameScope &names, ModulePlan &plan) {
+  auto [entry, isNew] = plan.structs.try_emplace(type);
+  if (!isNew)
+    return;
+  entry->second.name =
+      names.claim(type.getName().empty() ? "Params" : type.getName());
+  NameScope fields(plan.rules.isLegalLocal);
+  for (StringAttr field : type.getFieldNames())
+    entry->second.fields.push_back(fields.claim(field));
+}
+
+FailureOr<ModulePlan> ModulePlan::create(ModuleOp module, NameRules rules) {
+  if (failed(verifyPrintable(module)))
+    return failure();
+
+  ModulePlan plan;
+  plan.rules = rules;
+  llvm::StringSet<> kernelNames;
+  for (auto kernel : module.getOps<KernelOp>()) {
+    plan.kernels.push_back(kernel);
+    kernelNames.insert(kernel.getSymName());
+  }
+
+  SymbolTable symbols(module);
+  NameScope names(rules.isLegalGlobal, &kernelNames);
+  for (KernelOp kernel : plan.kernels) {
+    for (Type type : kernel.getArgumentTypes())
+      if (auto params = dyn_cast<ParamsType>(type))
+        addStruct(params, names, plan);
+    if (failed(addHelpers(kernel, symbols, names, plan)))
+      return failure();
+  }
+
+  for (const auto &[type, definition] : plan.structs)
+    plan.globalNames.insert(definition.name);
+  for (const auto &[symbol, helper] : plan.helpers)
+    plan.globalNames.insert(helper.name);
+  return plan;
+}

@@ -1,0 +1,175 @@
+//===- Printable.cpp - The closed list of what can be printed -------------===//
+//
+// Whatever passes here is printed without fail.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mcemm/Dialect/MSL/Transforms/EmissionPlan.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mcemm::msl;
+
+/// Ops that need numbers, and so are not printed for `i1`.
+static bool isArithmetic(Operation *op) {
+  using namespace arith;
+  using namespace math;
+  return isa<AddIOp, SubIOp, MulIOp, DivSIOp, DivUIOp, CeilDivSIOp, CeilDivUIOp,
+             FloorDivSIOp, RemSIOp, RemUIOp, ShLIOp, ShRSIOp, ShRUIOp, MaxSIOp,
+             MaxUIOp, MinSIOp, MinUIOp, IndexCastOp, SIToFPOp, FPToSIOp,
+             FPToUIOp, BitcastOp, vector::BitCastOp, AbsIOp,
+             CountLeadingZerosOp, CountTrailingZerosOp, CtPopOp>(op);
+}
+
+static bool isListed(Operation *op) {
+  using namespace arith;
+  using namespace math;
+  return isa_and_present<MSLDialect>(op->getDialect()) || isArithmetic(op) ||
+         isa<ConstantOp, AndIOp, OrIOp, XOrIOp, CmpIOp, CmpFOp, SelectOp,
+             ExtSIOp, ExtUIOp, TruncIOp, IndexCastUIOp, UIToFPOp, ExtFOp,
+             TruncFOp, NegFOp, AddFOp, SubFOp, MulFOp, DivFOp, RemFOp,
+             MaximumFOp, MinimumFOp, MaxNumFOp, MinNumFOp>(op) ||
+         isa<scf::ForOp, scf::IfOp, scf::YieldOp, func::CallOp, func::ReturnOp,
+             vector::BroadcastOp, vector::ExtractOp, vector::FromElementsOp,
+             vector::InsertOp, ub::PoisonOp>(op) ||
+         isa<AbsFOp, AcosOp, AcoshOp, AsinOp, AsinhOp, AtanOp, Atan2Op, AtanhOp,
+             CeilOp, ClampFOp, CopySignOp, CosOp, CoshOp, ExpOp, Exp2Op,
+             FloorOp, FmaOp, IsFiniteOp, IsInfOp, IsNaNOp, IsNormalOp, LogOp,
+             Log10Op, Log2Op, PowFOp, RoundOp, RoundEvenOp, RsqrtOp, SinOp,
+             SinhOp, SqrtOp, TanOp, TanhOp, TruncOp>(op);
+}
+
+static bool isVariableType(Type type) {
+  return isValueType(type) || isa<PointerType, MatrixType>(type);
+}
+
+static bool isBoolean(Type type) {
+  return getElementTypeOrSelf(type).isInteger(1);
+}
+
+static LogicalResult verifyConstant(arith::ConstantOp op) {
+  if (!isa<IntegerAttr, FloatAttr, DenseElementsAttr>(op.getValue()))
+    return op.emitOpError() << "cannot be printed unless its value is written "
+                               "out as numbers";
+  if (!getElementTypeOrSelf(op.getType()).isIndex())
+    return success();
+  SmallVector<APInt, 4> values;
+  if (auto elements = dyn_cast<DenseIntElementsAttr>(op.getValue()))
+    llvm::append_range(values, elements);
+  else
+    values.push_back(cast<IntegerAttr>(op.getValue()).getValue());
+  for (const APInt &value : values)
+    if (!value.isIntN(32) && !value.isSignedIntN(32))
+      return op.emitOpError() << "is " << value.getSExtValue()
+                              << ", but an index has 32 bits; use i64";
+  return success();
+}
+
+/// Listed ops whose attributes or operands can still ask for too much.
+static LogicalResult verifyForm(Operation *op) {
+  auto require = [&](bool holds, StringRef what) -> LogicalResult {
+    if (holds)
+      return success();
+    return op->emitOpError() << "can only be printed " << what;
+  };
+  return TypeSwitch<Operation *, LogicalResult>(op)
+      .Case(verifyConstant)
+      .Case([&](arith::CmpIOp compare) {
+        return require(!isBoolean(compare.getLhs().getType()) ||
+                           compare.getPredicate() == arith::CmpIPredicate::eq ||
+                           compare.getPredicate() == arith::CmpIPredicate::ne,
+                       "for i1 with 'eq' or 'ne'");
+      })
+      .Case([&](arith::TruncFOp truncate) {
+        auto mode = truncate.getRoundingmode();
+        return require(!mode || mode == arith::RoundingMode::to_nearest_even,
+                       "if it rounds to nearest even");
+      })
+      .Case([&](scf::ForOp loop) {
+        return require(getElementBits(loop.getStep().getType()) >= 32,
+                       "with an index, i32 or i64 counter");
+      })
+      .Case<vector::ExtractOp, vector::InsertOp>([&](auto access) {
+        ArrayRef<int64_t> position = access.getStaticPosition();
+        return require(position.size() == 1 &&
+                           position[0] != access.kPoisonIndex,
+                       "for one element of a vector");
+      })
+      .Case([&](vector::BroadcastOp broadcast) {
+        return require(!isa<VectorType>(broadcast.getSourceType()),
+                       "for a scalar");
+      })
+      .Case([&](ub::PoisonOp poison) {
+        return require(isValueType(poison.getType()), "as a scalar or vector");
+      })
+      .Default(success());
+}
+
+static LogicalResult verifyOp(Operation *op) {
+  if (!isListed(op))
+    return op->emitOpError() << "has no printed form";
+  for (Type type : op->getResultTypes())
+    if (!isVariableType(type) && !isa<ArrayOp>(op))
+      return op->emitOpError()
+             << "gives " << type << ", which has no printed form";
+  if ((llvm::any_of(op->getOperandTypes(), isBoolean) ||
+       llvm::any_of(op->getResultTypes(), isBoolean)) &&
+      isArithmetic(op))
+    return op->emitOpError() << "cannot be printed for i1; use a wider type";
+  return verifyForm(op);
+}
+
+static LogicalResult verifyHelper(func::FuncOp helper) {
+  if (!helper.isPrivate())
+    return helper.emitOpError() << "must be private to be printed as a helper; "
+                                   "an entry point is an 'msl.kernel'";
+  if (!helper.getBody().hasOneBlock() || helper.getNumResults() > 1)
+    return helper.emitOpError()
+           << "can only be printed with one block and at most one result";
+  for (Type type : helper.getArgumentTypes())
+    if (!isVariableType(type) && !isa<ParamsType>(type))
+      return helper.emitOpError()
+             << "takes " << type << ", which has no printed form";
+  if (!llvm::all_of(helper.getResultTypes(), isVariableType))
+    return helper.emitOpError() << "returns " << helper.getResultTypes()
+                                << ", which has no printed form";
+  return success();
+}
+
+/// Reports an op of the level above, for which the remedy is known.
+static LogicalResult verifyLowered(ModuleOp module) {
+  WalkResult walk = module.walk<WalkOrder::PreOrder>([](Operation *op) {
+    if (op->getName().getDialectNamespace() != "gemm")
+      return WalkResult::advance();
+    op->emitOpError() << "must be lowered before it is translated; run "
+                         "`mcemm-opt --gemm-to-msl-pipeline` first";
+    return WalkResult::interrupt();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+LogicalResult mcemm::msl::verifyPrintable(ModuleOp module) {
+  if (failed(verifyLowered(module)))
+    return failure();
+  for (Operation &definition : *module.getBody()) {
+    if (isa<ProgramOp>(definition))
+      continue;
+    if (!isa<KernelOp, func::FuncOp>(definition))
+      return definition.emitOpError() << "cannot be printed at file scope";
+    if (auto helper = dyn_cast<func::FuncOp>(definition);
+        helper && failed(verifyHelper(helper)))
+      return failure();
+    WalkResult walk = definition.getRegion(0).walk<WalkOrder::PreOrder>(
+        [](Operation *op) -> WalkResult { return verifyOp(op); });
+    if (walk.wasInterrupted())
+      return failure();
+  }
+  return success();
+}

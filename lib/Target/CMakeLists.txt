@@ -1,0 +1,2 @@
+add_subdirectory(MSL)
+add_subdirectory(Manifest)

@@ -1,0 +1,120 @@
+//===- ExprPrinter.h - Values as expressions of the C family --------------===//
+//
+// Knows what `arith`, `math` and `vector` mean and what C does. A subclass
+// gives the spellings of one language.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MCEMM_LIB_TARGET_MSL_EXPRPRINTER_H
+#define MCEMM_LIB_TARGET_MSL_EXPRPRINTER_H
+
+#include "Bounds.h"
+#include "Expr.h"
+#include "mcemm/Dialect/MSL/Transforms/EmissionPlan.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+namespace mcemm::source {
+
+/// Which of an integer's two C types is meant. Other types ignore it.
+enum class Sign { Signed, Unsigned };
+
+/// The sign of variables, fields and elements of `type`.
+Sign getSign(mlir::Type type);
+
+/// Whether an expression must have exactly the type asked for, or stands where
+/// C converts it. `64u` and `long(n)` are exact; `64` and `n` are loose.
+enum class Fit { Exact, Loose };
+
+class ExprPrinter {
+public:
+  ExprPrinter(const msl::ModulePlan &module, const msl::FunctionPlan &plan)
+      : module(module), plan(plan) {}
+  virtual ~ExprPrinter() = default;
+
+protected:
+  Expr print(mlir::Value value, Sign sign, Fit fit = Fit::Exact);
+  Expr print(mlir::Value value, Fit fit = Fit::Exact) {
+    return print(value, getSign(value.getType()), fit);
+  }
+  /// Spells out `op`, whether or not its result has a variable.
+  Expr printOp(mlir::Operation *op, Sign sign, Fit fit);
+
+  Expr printComparison(mlir::arith::CmpIPredicate predicate, mlir::Value lhs,
+                       mlir::Value rhs);
+  /// `pointer + offset`, where `offset` may be null.
+  Expr printAddress(mlir::Value pointer, mlir::Value offset);
+  /// `pointer[offset]`, where `offset` may be null.
+  Expr printPointee(mlir::Value pointer, mlir::Value offset);
+  Expr printArrayElement(mlir::Value array, mlir::ValueRange indices);
+  Expr printPosition(mlir::OpFoldResult position);
+  Expr printCall(mlir::func::CallOp op);
+  Expr convertSign(Expr expr, mlir::Type type, Sign from, Sign to);
+
+  /// The op of `value`, if it is written out where `value` is used.
+  template <typename OpType = mlir::Operation *>
+  OpType getInlined(mlir::Value value) const {
+    mlir::Operation *op =
+        plan.getVariable(value) ? nullptr : value.getDefiningOp();
+    if constexpr (std::is_pointer_v<OpType>)
+      return op;
+    else
+      return llvm::dyn_cast_if_present<OpType>(op);
+  }
+
+  // What differs between languages.
+
+  /// Converts each element of `value`.
+  virtual Expr convert(mlir::Type type, Sign sign, const Expr &value) = 0;
+  /// A vector of `elements`, or of copies of the only one.
+  virtual Expr construct(mlir::Type type, Sign sign,
+                         llvm::ArrayRef<Expr> elements) = 0;
+  virtual Expr reinterpret(mlir::Type type, Sign sign, const Expr &value) = 0;
+  /// The suffix of a literal of `type`. Nothing if it must be made from a
+  /// float.
+  virtual std::optional<llvm::StringRef>
+  getLiteralSuffix(mlir::FloatType type) = 0;
+  /// How to call the function that C knows by `name`.
+  virtual llvm::StringRef getFunctionName(llvm::StringRef name) = 0;
+  /// An op of the msl dialect that C has no common form for.
+  virtual Expr printTargetOp(mlir::Operation *op) = 0;
+
+  const msl::ModulePlan &module;
+  const msl::FunctionPlan &plan;
+  Bounds bounds;
+
+private:
+  // ExprPrinter.cpp
+  Expr printConstant(mlir::Attribute value, Sign sign, Fit fit);
+  Expr printChoice(mlir::Value condition, mlir::Value ifTrue,
+                   mlir::Value ifFalse, Sign sign);
+  Expr printNaturally(mlir::Operation *op);
+  Expr choose(mlir::Type conditionType, const Expr &condition,
+              const Expr &ifTrue, const Expr &ifFalse);
+  Expr addOffset(const Expr &base, mlir::Value offset);
+
+  // IntegerExprs.cpp
+  Expr printInteger(const llvm::APInt &value, mlir::Type type, Sign sign,
+                    Fit fit);
+  std::optional<Expr> printIntegerOp(mlir::Operation *op, Sign sign, Fit fit);
+  Expr printIntegerCast(mlir::Operation *op, Sign source, Sign sign, Fit fit);
+  Expr printWrapping(mlir::Operation *op, llvm::StringRef symbol, Sign sign);
+  Expr printLogic(mlir::Operation *op);
+  Expr printDivision(mlir::Operation *op, Sign sign);
+  std::pair<Expr, Expr> printPair(mlir::Value lhs, mlir::Value rhs, Sign sign);
+  Expr finishInteger(Expr expr, mlir::Type type, Sign from, Sign to);
+  Sign relax(Sign needed, mlir::ValueRange operands);
+  Sign getPreferredSign(mlir::Value value);
+
+  // FloatExprs.cpp
+  Expr printFloat(const llvm::APFloat &value, mlir::FloatType type);
+  std::optional<Expr> printFloatOp(mlir::Operation *op);
+  Expr printMathCall(llvm::StringRef name, mlir::ValueRange operands,
+                     mlir::Type result);
+  Expr printFloatComparison(mlir::arith::CmpFOp op);
+  Expr printExtremum(mlir::Operation *op, bool isMaximum);
+  Expr printIsNaN(mlir::Value value);
+};
+
+} // namespace mcemm::source
+
+#endif // MCEMM_LIB_TARGET_MSL_EXPRPRINTER_H

@@ -1,0 +1,3 @@
+mcemm_add_library(TargetManifest
+  SOURCES TranslateToManifest.cpp
+  LINK McemmMSLTransforms McemmManifest)
