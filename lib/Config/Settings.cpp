@@ -53,7 +53,7 @@ json::Object config::toEntry(const Settings &settings,
   json::Object entry;
   for (const KernelKey &key : getKernelKeys())
     std::visit(makeVisitor([](std::monostate) {},
-                           [&](auto value) { entry[key.name] = value; }),
+                           [&](const auto &value) { entry[key.name] = value; }),
                key.field.get(resolved));
   return entry;
 }
