@@ -1,2 +1,3 @@
 add_subdirectory(GemmToLinalg)
 add_subdirectory(LinalgToGemm)
+add_subdirectory(GemmToMSL)

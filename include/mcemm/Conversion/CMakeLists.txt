@@ -1,2 +1,3 @@
 mcemm_tablegen(McemmLinalgConversionIncGen Passes.td
   "Passes.h.inc -gen-pass-decls -name=LinalgConversion")
+add_subdirectory(GemmToMSL)

@@ -48,10 +48,11 @@ def Gemm_BufferOp
   let hasVerifier = 1;
 }
 
-def Gemm_RequireOp : Gemm_Op<"require", [HasParent<"ProgramOp">]> {
+def Gemm_RequireOp : Gemm_Op<"require"> {
   let summary = "A condition that the caller must meet";
   let description = [{
     Internal. The condition is an `arith.cmpi eq` or `uge` of sizes.
+    `--tile-gemm` leaves one for each pair of sizes that a product ties together.
   }];
   let arguments = (ins I1:$condition);
   let assemblyFormat = "$condition attr-dict";

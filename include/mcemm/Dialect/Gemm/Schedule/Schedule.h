@@ -37,6 +37,8 @@ struct Problem {
     /// The pointer and each row start on a multiple of this.
     int64_t alignBytes = 4;
     bool transposed = false;
+    /// Whether the elements of a row are neighbours in memory.
+    bool contiguous = true;
   };
   Operand a, b;
   /// The sizes that are fixed.

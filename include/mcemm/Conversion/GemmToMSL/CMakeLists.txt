@@ -1,0 +1,2 @@
+mcemm_tablegen(McemmGemmToMSLIncGen GemmToMSL.td
+  "GemmToMSL.h.inc -gen-pass-decls -name GemmToMSL")

@@ -1,0 +1,71 @@
+//===- Layout.h - Which thread holds which element ------------------------===//
+//
+// Internal. `--partition-warps` carries these plans out, and the register
+// estimate counts them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MCEMM_DIALECT_GEMM_SCHEDULE_LAYOUT_H
+#define MCEMM_DIALECT_GEMM_SCHEDULE_LAYOUT_H
+
+#include "mcemm/Dialect/Gemm/Schedule/Schedule.h"
+
+namespace mcemm::gemm {
+
+/// The most elements of a row that a thread should load at once.
+int64_t getMaxLoadWidth(const Problem::Operand &operand);
+
+/// How a threadgroup shares out the copy of a tile. Neighbouring threads take
+/// neighbouring chunks of a row, and the pattern repeats down and across:
+///
+///     t0 t1 t2 t3 | t0 t1 t2 t3     threadsPerRow = 4, rowsPerPass = 2,
+///     t4 t5 t6 t7 | t4 t5 t6 t7     passesAcross = 2, passesDown = 2
+///     ------------+------------
+///     t0 t1 t2 t3 | t0 t1 t2 t3
+///     t4 t5 t6 t7 | t4 t5 t6 t7
+///
+/// Threads that do not fill a row sit out, as do those past the last row.
+struct CopyLayout {
+  /// Elements in a chunk.
+  int64_t width;
+  int64_t threadsPerRow, rowsPerPass;
+  int64_t passesDown, passesAcross;
+
+  int64_t getChunksPerThread() const { return passesDown * passesAcross; }
+};
+
+CopyLayout planCopy(int64_t rows, int64_t columns, int64_t threads,
+                    const Problem::Operand &operand);
+
+/// How the lanes of a SIMD-group share out a tile of dot products. One operand,
+/// the matrix, is streamed through once, with lanes side by side along its rows
+/// as stored; every lane needs all of the other, the few vectors.
+///
+///     matrix stored with K along its rows:   stored with K down its columns:
+///
+///          k ->                                   output ->
+///       |  l0  l1 ... l31  l0  l1 ...          |  l0  l1  l2  l3
+///  output  l0  l1 ... l31  l0  l1 ...          k  l4  l5  l6  l7
+struct DotLayout {
+  /// Whether the matrix is B, and so the vectors are the rows of A.
+  bool streamsB;
+  bool matrixRowsAlongK;
+  int64_t vectors;
+  /// Lane `l` has place `l % lanesAcross` among the outputs, and `l /
+  /// lanesAcross` along K.
+  int64_t lanesAcross, lanesAlongK;
+  /// Neighbouring outputs that a lane sums for each vector.
+  int64_t outputsPerLane;
+  /// In each step a lane takes `runs` runs of `runLength` neighbouring k.
+  int64_t runs, runLength;
+  /// Whether a run of a vector is one load.
+  bool loadsWholeRuns;
+};
+
+/// The outputs of a SIMD-group must be a power of two if the matrix has K down
+/// its columns, and `warpK` a multiple of the SIMD width.
+DotLayout planDot(const Schedule &schedule, const Problem &problem);
+
+} // namespace mcemm::gemm
+
+#endif // MCEMM_DIALECT_GEMM_SCHEDULE_LAYOUT_H

@@ -1,0 +1,5 @@
+mcemm_add_library(GemmToMSL
+  SOURCES GemmToMSL.cpp Helpers.cpp LowerKernel.cpp LowerProgram.cpp
+  LINK McemmGemmTransforms McemmManifest McemmMSLDialect MLIRMathDialect
+       MLIRMathTransforms
+  DEPENDS McemmGemmToMSLIncGen)

@@ -1,0 +1,186 @@
+//===- Helpers.cpp - What Metal lacks -------------------------------------===//
+
+#include "Lowering.h"
+
+#include "mcemm/Support/Hints.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::gemm;
+
+constexpr int64_t kMaxVectorWidth = 4;
+constexpr int64_t kWordBytes = 4;
+
+//===----------------------------------------------------------------------===//
+// Long vectors
+//===----------------------------------------------------------------------===//
+
+Type gemm::convertDataType(Type type) {
+  if (auto fragment = dyn_cast<FragmentType>(type))
+    return msl::MatrixType::get(fragment.getElementType());
+  auto vector = dyn_cast<VectorType>(type);
+  if (!vector || vector.getNumElements() <= kMaxVectorWidth)
+    return type;
+  return VectorType::get(vector.getNumElements() * getElementBytes(type) /
+                             kWordBytes,
+                         IntegerType::get(type.getContext(), 32));
+}
+
+Value gemm::extractFromWords(KernelBuilder &b, Value words, VectorType type,
+                             Index position) {
+  int64_t perWord = kWordBytes / getElementBytes(type);
+  Value word = b.extract(words, position / perWord);
+  word = msl::AsTypeOp::create(
+      b, getElementsType(type.getElementType(), perWord), word);
+  return b.extract(word, position % perWord);
+}
+
+//===----------------------------------------------------------------------===//
+// Helper functions
+//===----------------------------------------------------------------------===//
+
+std::pair<func::FuncOp, bool> Helpers::declare(const Twine &name,
+                                               FunctionType type,
+                                               ArrayRef<StringRef> names) {
+  auto function = symbols.lookup<func::FuncOp>(name.str());
+  if (function && function.getFunctionType() == type)
+    return {function, false};
+  function = func::FuncOp::create(module.getLoc(), name.str(), type);
+  function.setPrivate();
+  function.addEntryBlock();
+  for (auto [number, text] : llvm::enumerate(names))
+    function.setArgAttr(number, kNameHint,
+                        StringAttr::get(type.getContext(), text));
+  symbols.insert(function, module.getBody()->begin());
+  return {function, true};
+}
+
+LogicalResult Helpers::adopt(Operation *function, Operation *anchor) {
+  StringAttr name = SymbolTable::getSymbolName(function);
+  // A function that was compiled, but is still called, holds its name.
+  if (auto other = symbols.lookup<func::FuncOp>(name);
+      other && other.isExternal())
+    SymbolTable::setSymbolName(function, name.str() + "_kernel");
+  name = SymbolTable::getSymbolName(function);
+  if (symbols.insert(function, anchor->getIterator()) != name)
+    return emitError(function->getLoc())
+           << "the name " << name << " is taken twice";
+  return success();
+}
+
+/// Reads the elements one by one.
+static Value loadElements(KernelBuilder &b, VectorType type, Value pointer,
+                          Index first, Index end) {
+  Value zero = b.variable("v", b.getZeroAttr(type));
+  return b.reduce("e", type.getNumElements(), zero, [&](Index e, Value before) {
+    return b.choose(
+        first + e < end,
+        [&]() -> Value {
+          Value element = msl::LoadOp::create(b, pointer, e);
+          return vector::InsertOp::create(b, element, before,
+                                          OpFoldResult(Value(e)));
+        },
+        [&] { return before; });
+  });
+}
+
+func::FuncOp Helpers::getEdgeLoad(VectorType type, int64_t alignBytes) {
+  Type element = type.getElementType(),
+       index = IndexType::get(type.getContext());
+  int64_t width = type.getNumElements();
+  bool packed = alignBytes < width * getElementBytes(type);
+  StringRef scalar = element.isF16()    ? "half"
+                     : element.isBF16() ? "bfloat"
+                                        : "float";
+  auto pointerType = msl::PointerType::get(element, msl::AddressSpace::Device,
+                                           /*isConst=*/true);
+  auto [function, isNew] = declare(
+      "load_edge_" + Twine(packed ? "packed_" : "") + scalar + Twine(width),
+      FunctionType::get(type.getContext(), {pointerType, index, index},
+                        convertDataType(type)),
+      {"p", "first", "end"});
+  if (!isNew)
+    return function;
+
+  setComment(function, "Loads " + Twine(width) +
+                           " elements, numbered from `first`. "
+                           "Those from `end` on are not read, and are zero.");
+  KernelBuilder b(function);
+  b.setInsertionPointToStart(&function.front());
+  Value pointer = function.getArgument(0);
+  Index first = b.index(function.getArgument(1)),
+        end = b.index(function.getArgument(2));
+  auto loadWhole = [&]() -> Value {
+    return msl::LoadOp::create(b, convertDataType(type), pointer, Value(),
+                               packed ? getElementBytes(type) : alignBytes);
+  };
+  auto loadHalves = [&]() -> Value {
+    auto half = VectorType::get(width / 2, element);
+    SmallVector<Value> words;
+    for (int64_t start : {int64_t(0), width / 2}) {
+      Value at =
+          start ? msl::PtrAddOp::create(b, pointer, b.index(start)) : pointer;
+      Value part = func::CallOp::create(b, getEdgeLoad(half, alignBytes / 2),
+                                        ValueRange{at, first + start, end})
+                       .getResult(0);
+      part = named(
+          msl::AsTypeOp::create(b, VectorType::get(2, b.getI32Type()), part),
+          start ? "high" : "low");
+      words.append({b.extract(part, b.index(0)), b.extract(part, b.index(1))});
+    }
+    return vector::FromElementsOp::create(b, convertDataType(type), words);
+  };
+  Value result = b.choose(first + width <= end, loadWhole, [&] {
+    return width > kMaxVectorWidth ? loadHalves()
+                                   : loadElements(b, type, pointer, first, end);
+  });
+  func::ReturnOp::create(b, named(result, "v"));
+  return function;
+}
+
+LogicalResult Helpers::callMissingMath(Operation *root) {
+  SmallVector<Operation *> missing;
+  root->walk([&](Operation *op) {
+    if (isa<math::ErfOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp,
+            math::CbrtOp>(op))
+      missing.push_back(op);
+  });
+  for (Operation *op : missing) {
+    KernelBuilder b(op);
+    Type type = op->getResult(0).getType(), f32 = b.getF32Type();
+    if (!isa<Float16Type, BFloat16Type, Float32Type>(type))
+      return op->emitOpError()
+             << "on " << type << " has no counterpart in Metal";
+    StringRef name = op->getName().stripDialect();
+    auto [function, isNew] =
+        declare("approximate_" + name, b.getFunctionType(f32, f32), {"x"});
+    if (isNew) {
+      setComment(function, "Metal has no " + name + ".");
+      OpBuilder inside = OpBuilder::atBlockBegin(&function.front());
+      Operation *exact =
+          inside.create(b.getLoc(), op->getName().getIdentifier(),
+                        function.getArguments(), f32);
+      func::ReturnOp::create(inside, b.getLoc(), exact->getResults());
+      RewritePatternSet patterns(b.getContext());
+      populateMathPolynomialApproximationPatterns(
+          patterns, [&](StringRef other) {
+            return other == op->getName().getStringRef();
+          });
+      if (failed(applyPatternsGreedily(function, std::move(patterns))))
+        return op->emitOpError("could not be expanded");
+    }
+    Value result =
+        func::CallOp::create(b, function, b.widen(op->getOperand(0), f32))
+            .getResult(0);
+    if (type != f32)
+      result = arith::TruncFOp::create(b, type, result);
+    copyHints(op, result.getDefiningOp());
+    op->getResult(0).replaceAllUsesWith(result);
+    op->erase();
+  }
+  return success();
+}

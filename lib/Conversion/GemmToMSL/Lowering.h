@@ -1,0 +1,66 @@
+//===- Lowering.h - The parts of --convert-gemm-to-msl --------------------===//
+
+#ifndef MCEMM_LIB_CONVERSION_GEMMTOMSL_LOWERING_H
+#define MCEMM_LIB_CONVERSION_GEMMTOMSL_LOWERING_H
+
+#include "mcemm/Dialect/Gemm/Transforms/KernelBuilder.h"
+#include "mcemm/Dialect/Gemm/Transforms/Passes.h"
+#include "mcemm/Dialect/MSL/IR/MSL.h"
+
+#include "mlir/IR/SymbolTable.h"
+
+namespace mcemm::gemm {
+
+/// The Metal type of a scalar, a vector or a fragment. Metal's vectors have at
+/// most four elements, so a longer one becomes the 32-bit words that hold it.
+mlir::Type convertDataType(mlir::Type type);
+
+/// Element `position` of a vector of `type`, whose converted value is `words`.
+mlir::Value extractFromWords(KernelBuilder &b, mlir::Value words,
+                             mlir::VectorType type, Index position);
+
+/// The functions that supply what Metal lacks. Each is added to the module when
+/// first asked for, under a name that says all that it does.
+class Helpers {
+public:
+  explicit Helpers(mlir::ModuleOp module) : module(module), symbols(module) {}
+
+  /// `(pointer, first, end)`: a vector whose elements, numbered from `first`,
+  /// are read if they come before `end` and are zero otherwise.
+  mlir::func::FuncOp getEdgeLoad(mlir::VectorType type, int64_t alignBytes);
+
+  /// Replaces the math ops under `root` that Metal has no function for.
+  mlir::LogicalResult callMissingMath(mlir::Operation *root);
+
+  /// Moves `function` to the module, before `anchor`.
+  mlir::LogicalResult adopt(mlir::Operation *function, mlir::Operation *anchor);
+
+private:
+  /// Returns the function, and whether it is new and needs a body.
+  std::pair<mlir::func::FuncOp, bool>
+  declare(const llvm::Twine &name, mlir::FunctionType type,
+          llvm::ArrayRef<llvm::StringRef> names);
+
+  mlir::ModuleOp module;
+  mlir::SymbolTable symbols;
+};
+
+/// `name`, or if Metal does not allow that, something like it.
+std::string getLegalName(llvm::StringRef name);
+
+/// Builds the `msl.kernel` for `kernel`, in no block. `params` is the struct of
+/// its scalar arguments. Returns null after an error.
+msl::KernelOp lowerKernel(mlir::gpu::GPUFuncOp kernel, msl::ParamsType params,
+                          Helpers &helpers);
+
+/// The struct of a program's parameters; null if it has none.
+msl::ParamsType getParamsType(ProgramOp program);
+
+/// Builds the `msl.program` for `program` before it, and writes the comment of
+/// each kernel, which `kernels` gives for each launch in turn.
+mlir::LogicalResult lowerProgram(ProgramOp program,
+                                 llvm::ArrayRef<msl::KernelOp> kernels);
+
+} // namespace mcemm::gemm
+
+#endif // MCEMM_LIB_CONVERSION_GEMMTOMSL_LOWERING_H

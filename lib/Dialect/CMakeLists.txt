@@ -1,0 +1,4 @@
+add_subdirectory(MSL)
+add_subdirectory(Gemm/Schedule)
+add_subdirectory(Gemm/IR)
+add_subdirectory(Gemm/Transforms)

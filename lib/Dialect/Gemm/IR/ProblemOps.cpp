@@ -1,0 +1,205 @@
+//===- ProblemOps.cpp - The ops that users write --------------------------===//
+
+#include "Verify.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::gemm;
+
+static bool mayBeEqual(int64_t a, int64_t b) {
+  return ShapedType::isDynamic(a) || ShapedType::isDynamic(b) || a == b;
+}
+
+static ArrayRef<int64_t> getResultShape(Operation *op) {
+  return cast<ShapedType>(op->getResult(0).getType()).getShape();
+}
+
+ArrayRef<BlockArgument> gemm::getPosition(Block &epilogue) {
+  return ArrayRef<BlockArgument>(epilogue.getArguments())
+      .drop_while([](BlockArgument a) { return !a.getType().isIndex(); });
+}
+
+std::optional<unsigned> gemm::getPositionDim(Value index) {
+  auto argument = dyn_cast<BlockArgument>(index);
+  if (!argument)
+    return std::nullopt;
+  return argument.getArgNumber() -
+         getPosition(*argument.getOwner()).front().getArgNumber();
+}
+
+LogicalResult gemm::verifyIndexCount(Operation *op, Value matrix,
+                                     ValueRange indices) {
+  int64_t rank = cast<ShapedType>(matrix.getType()).getRank();
+  if (rank != int64_t(indices.size()))
+    return op->emitOpError() << "has " << indices.size() << " indices, but "
+                             << matrix.getType() << " needs " << rank;
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Epilogues
+//===----------------------------------------------------------------------===//
+
+static LogicalResult verifyEpilogueArguments(Operation *op, Block &block) {
+  size_t rank = getResultShape(op).size();
+  SmallVector<Type> expected(rank, IndexType::get(op->getContext()));
+  if (isa<ElementwiseOp>(op)) {
+    if (!llvm::equal(block.getArgumentTypes(), expected))
+      return op->emitOpError()
+             << "has a position of " << block.getNumArguments()
+             << " indices, but results of rank " << rank;
+    return success();
+  }
+  if (block.getNumArguments() == 1)
+    expected.clear();
+  expected.insert(expected.begin(), Float32Type::get(op->getContext()));
+  if (!llvm::equal(block.getArgumentTypes(), expected))
+    return op->emitOpError()
+           << "needs an epilogue that takes an f32 sum, alone "
+           << "or followed by " << rank << " indices";
+  return success();
+}
+
+/// Checks the sizes of the tensor that `read` reads against the results'.
+static LogicalResult verifySizes(ElementOp read, ArrayRef<int64_t> shape) {
+  for (auto [index, size] : llvm::zip_equal(
+           read.getIndices(), read.getTensor().getType().getShape())) {
+    std::optional<unsigned> dim = getPositionDim(index);
+    if (dim && !mayBeEqual(size, shape[*dim]))
+      return read.emitOpError() << "reads a dimension of size " << size
+                                << " along one of size " << shape[*dim];
+  }
+  return success();
+}
+
+LogicalResult gemm::verifyEpilogue(EpilogueOpInterface op) {
+  if (op->getNumResults() == 0)
+    return op->emitOpError("needs at least one result");
+  ArrayRef<int64_t> shape = getResultShape(op);
+  for (Type type : op->getResultTypes())
+    if (cast<ShapedType>(type).getShape() != shape)
+      return op->emitOpError("needs results of one shape");
+  if (op.getEpilogue().empty())
+    return success();
+
+  Block &block = op.getEpilogue().front();
+  if (failed(verifyEpilogueArguments(op, block)))
+    return failure();
+  auto yield = dyn_cast<YieldOp>(block.back());
+  auto elementTypes = llvm::map_to_vector(
+      op->getResultTypes(), [](Type t) { return getElementTypeOrSelf(t); });
+  if (!yield || !llvm::equal(yield.getOperandTypes(), elementTypes))
+    return block.back().emitError()
+           << "expected gemm.yield of an element of each result: "
+           << TypeRange(elementTypes);
+
+  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
+  for (Operation &inner : block) {
+    if (auto read = dyn_cast<ElementOp>(inner)) {
+      if (failed(verifySizes(read, shape)))
+        return failure();
+    } else if (!isa<SumSlicesOp>(inner) &&
+               (inner.getNumRegions() != 0 || !isMemoryEffectFree(&inner) ||
+                !llvm::all_of(inner.getOperandTypes(), isScalar) ||
+                !llvm::all_of(inner.getResultTypes(), isScalar))) {
+      return inner.emitOpError(
+          "cannot be in an epilogue, which holds only "
+          "gemm.element and scalar ops without side effects");
+    }
+  }
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// MatmulOp
+//===----------------------------------------------------------------------===//
+
+/// The last dimension of `operand` if `last`, else the one before.
+static unsigned getInnerDim(TypedValue<RankedTensorType> operand, bool last) {
+  return operand.getType().getRank() - (last ? 1 : 2);
+}
+
+unsigned MatmulOp::getDimMOfA() { return getInnerDim(getA(), getTransposeA()); }
+unsigned MatmulOp::getDimKOfA() {
+  return getInnerDim(getA(), !getTransposeA());
+}
+unsigned MatmulOp::getDimKOfB() { return getInnerDim(getB(), getTransposeB()); }
+unsigned MatmulOp::getDimNOfB() {
+  return getInnerDim(getB(), !getTransposeB());
+}
+
+LogicalResult MatmulOp::verifyRegions() {
+  if (failed(verifyEpilogue(*this)))
+    return failure();
+  if (getEpilogue().empty() &&
+      (getNumResults() != 1 ||
+       !isa<FloatType>(getElementTypeOrSelf(getResult(0)))))
+    return emitOpError("without an epilogue needs one result, of a float type");
+
+  ArrayRef<int64_t> a = getA().getType().getShape();
+  ArrayRef<int64_t> b = getB().getType().getShape();
+  ArrayRef<int64_t> d = getResultShape(*this);
+  size_t rank = std::max(a.size(), b.size());
+  if (d.size() != rank)
+    return emitOpError() << "has a result of rank " << d.size()
+                         << ", but its operands give rank " << rank;
+
+  auto batch = [](ArrayRef<int64_t> shape) {
+    return shape.size() == 3 ? shape.front() : ShapedType::kDynamic;
+  };
+  const std::tuple<StringRef, StringRef, int64_t, StringRef, int64_t> pairs[] =
+      {{"K", "A", a[getDimKOfA()], "B", b[getDimKOfB()]},
+       {"M", "A", a[getDimMOfA()], "the result", d[rank - 2]},
+       {"N", "B", b[getDimNOfB()], "the result", d[rank - 1]},
+       {"a batch of", "A", batch(a), "B", batch(b)},
+       {"a batch of", "A", batch(a), "the result", batch(d)},
+       {"a batch of", "B", batch(b), "the result", batch(d)}};
+  for (auto [what, first, firstSize, second, secondSize] : pairs)
+    if (!mayBeEqual(firstSize, secondSize))
+      return emitOpError() << "has " << what << " " << firstSize << " in "
+                           << first << " but " << secondSize << " in "
+                           << second;
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// ElementwiseOp and ElementOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult ElementwiseOp::verifyRegions() {
+  if (failed(verifyEpilogue(*this)))
+    return failure();
+  auto type = cast<ShapedType>(getResult(0).getType());
+  if (!getDynamicSizes().empty()) {
+    if (getDynamicSizes().size() != type.getNumDynamicDims())
+      return emitOpError() << "has " << getDynamicSizes().size()
+                           << " sizes, but " << type.getNumDynamicDims()
+                           << " dynamic dimensions";
+    return success();
+  }
+  for (auto [dim, index] : llvm::enumerate(getEpilogue().getArguments()))
+    if (type.isDynamicDim(dim) &&
+        llvm::none_of(index.getUsers(), llvm::IsaPred<ElementOp, SumSlicesOp>))
+      return emitOpError() << "reads no tensor along dynamic dimension " << dim
+                           << ", so it needs `sizes [...]`";
+  return success();
+}
+
+LogicalResult ElementOp::verify() {
+  if (failed(verifyIndexCount(*this, getTensor(), getIndices())))
+    return failure();
+  if ((*this)->getParentRegion() !=
+      &cast<EpilogueOpInterface>((*this)->getParentOp()).getEpilogue())
+    return emitOpError("must be in an epilogue");
+  for (auto [dim, index] : llvm::enumerate(getIndices())) {
+    auto argument = dyn_cast<BlockArgument>(index);
+    bool isPosition = argument && argument.getOwner() == (*this)->getBlock();
+    if (!isPosition && !(matchPattern(index, m_Zero()) &&
+                         getTensor().getType().getDimSize(dim) == 1))
+      return emitOpError() << "index " << dim << " must be a part of the "
+                           << "position, or the constant 0 where the size is 1";
+  }
+  return success();
+}

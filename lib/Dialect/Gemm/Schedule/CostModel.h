@@ -1,0 +1,35 @@
+//===- CostModel.h - Ranking schedules by counted work --------------------===//
+
+#ifndef MCEMM_LIB_DIALECT_GEMM_SCHEDULE_COSTMODEL_H
+#define MCEMM_LIB_DIALECT_GEMM_SCHEDULE_COSTMODEL_H
+
+#include "mcemm/Dialect/Gemm/Schedule/Schedule.h"
+
+namespace mcemm::gemm {
+
+/// The sizes that a schedule is chosen for.
+struct Workload {
+  /// Takes each size from the problem, or else from the hints, or else to be
+  /// large.
+  Workload(const ScheduleRequest &request, const Problem &problem);
+
+  int64_t getTiles(const Schedule &schedule) const;
+  int64_t getThreadgroups(const Schedule &schedule) const {
+    return getTiles(schedule) * schedule.splitK;
+  }
+
+  int64_t m, n, k, batch;
+  /// Whether any size was fixed or hinted at.
+  bool known;
+};
+
+/// The SIMD-groups that a core needs in order to keep its ALUs busy.
+constexpr int64_t kSimdGroupsPerCore = 12;
+
+/// The time that `schedule` should take, in no particular unit.
+double estimateCost(const Schedule &schedule, const Problem &problem,
+                    const Workload &workload, const Target &target);
+
+} // namespace mcemm::gemm
+
+#endif // MCEMM_LIB_DIALECT_GEMM_SCHEDULE_COSTMODEL_H

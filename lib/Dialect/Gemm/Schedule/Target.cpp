@@ -1,0 +1,22 @@
+//===- Target.cpp - The table of GPU families -----------------------------===//
+
+#include "mcemm/Dialect/Gemm/Schedule/Target.h"
+
+using namespace mcemm::gemm;
+
+// Thread and memory limits are from Apple's Metal Feature Set Tables. The
+// register cap is a third party's measurement of M1. From M3 on, threadgroup
+// memory and the cache are one pool, so a staged tile only takes cache away.
+static constexpr Target kTargets[] = {
+    {"apple7", "all Apple silicon", 1024, 32768, 128, 80, true},
+    {"apple9", "M3, A17 Pro and later", 1024, 32768, 128, 80, false},
+};
+
+llvm::ArrayRef<Target> mcemm::gemm::getTargets() { return kTargets; }
+
+const Target *mcemm::gemm::lookupTarget(llvm::StringRef name) {
+  for (const Target &target : kTargets)
+    if (target.name == name)
+      return &target;
+  return nullptr;
+}

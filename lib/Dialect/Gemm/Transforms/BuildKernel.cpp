@@ -1,0 +1,215 @@
+//===- BuildKernel.cpp - A kernel, and its launch, for one op -------------===//
+
+#include "Outline.h"
+#include "Tensors.h"
+#include "mcemm/Support/Hints.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::gemm;
+
+namespace {
+
+/// Builds a kernel whose ops at first use the host's values, and then makes it
+/// independent of them.
+class KernelOutliner {
+public:
+  KernelOutliner(EpilogueOpInterface op, const Twine &name,
+                 gpu::GPUModuleOp kernels, const Views &views);
+  void run();
+
+private:
+  struct Launch {
+    gpu::KernelDim3 threadgroups;
+    int64_t threads;
+  };
+  Launch buildGrid(GridOp grid, EpilogueExpander &epilogue);
+  Launch buildElementwise(EpilogueExpander &epilogue);
+  Value getMatrix(Value tensor);
+  SmallVector<Value> isolate();
+
+  EpilogueOpInterface op;
+  const Views &views;
+  /// Build at the end of the function, and in the kernel.
+  KernelBuilder host, b;
+  gpu::GPUFuncOp kernel;
+  DenseMap<Value, Value> matrices;
+};
+
+} // namespace
+
+KernelOutliner::KernelOutliner(EpilogueOpInterface op, const Twine &name,
+                               gpu::GPUModuleOp kernels, const Views &views)
+    : op(op), views(views), host(op->getBlock()->getTerminator()), b(op) {
+  host.setLoc(op->getLoc());
+  b.setInsertionPointToEnd(kernels.getBody());
+  kernel = gpu::GPUFuncOp::create(b, name.str(), b.getFunctionType({}, {}));
+  kernel->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
+  b.setInsertionPointToStart(&kernel.front());
+  b.setInsertionPoint(gpu::ReturnOp::create(b));
+}
+
+Value KernelOutliner::getMatrix(Value tensor) {
+  Value &matrix = matrices[tensor];
+  if (matrix)
+    return matrix;
+  // It is built for the host, and goes into the kernel as any other value does.
+  const View &view = views.at(tensor);
+  return matrix = memref::ReinterpretCastOp::create(
+             host, view.buffer, getAsOpFoldResult(view.offset),
+             getAsOpFoldResult(view.sizes), getAsOpFoldResult(view.strides));
+}
+
+static std::string describe(const Schedule &s) {
+  std::string text = llvm::formatv(
+      "Each threadgroup computes {0}x{1} results, {2} of K at a step", s.tileM,
+      s.tileN, s.tileK);
+  if (s.splitK > 1)
+    text += llvm::formatv(", over one of {0} slices of K", s.splitK);
+  return text + ".";
+}
+
+KernelOutliner::Launch KernelOutliner::buildGrid(GridOp grid,
+                                                 EpilogueExpander &epilogue) {
+  Block &body = grid.getBody().front();
+  for (auto [place, axis] : llvm::zip_equal(
+           body.getArguments(),
+           std::array{gpu::Dimension::x, gpu::Dimension::y, gpu::Dimension::z}))
+    place.replaceAllUsesWith(gpu::BlockIdOp::create(b, axis));
+  kernel.front().getOperations().splice(b.getInsertionPoint(),
+                                        body.getOperations(), body.begin(),
+                                        std::prev(body.end()));
+
+  kernel.walk([&](AccessOpInterface access) {
+    OpOperand &matrix = access.getMatrixMutable();
+    if (isa<TensorType>(matrix.get().getType()))
+      matrix.set(getMatrix(matrix.get()));
+  });
+  for (StoreOp store : collect<StoreOp>(kernel)) {
+    b.setInsertionPoint(store);
+    b.commented(getComment(store), [&] {
+      epilogue.expand(b, store.getSums(), store.getIndices());
+    });
+    store.erase();
+  }
+  setComment(kernel, describe(grid.getChoices()));
+  return {{grid.getCountX(), grid.getCountY(), grid.getCountZ()},
+          grid.getChoices().getThreads()};
+}
+
+/// A thread for each element. x goes along rows, y down them, and z through the
+/// other dimensions, so that no count of threads need fit in 32 bits.
+KernelOutliner::Launch
+KernelOutliner::buildElementwise(EpilogueExpander &epilogue) {
+  constexpr int64_t kThreads = 256, kUsualWidth = 64;
+  ArrayRef<Value> sizes = views.at(op->getResult(0)).sizes;
+  size_t rank = sizes.size();
+  Value one = host.index(1);
+  Value columns = rank > 0 ? sizes.back() : one,
+        rows = rank > 1 ? sizes.end()[-2] : one;
+  int64_t width = isOneInteger(rows) ? kThreads : kUsualWidth;
+  if (std::optional<int64_t> fixed = getConstantIntValue(columns))
+    width = std::min<int64_t>(width, llvm::bit_ceil<uint64_t>(*fixed));
+  int64_t height = kThreads / width;
+
+  auto group = [&](gpu::Dimension axis) {
+    return b.index(gpu::BlockIdOp::create(b, axis));
+  };
+  SmallVector<Value> position(std::max<size_t>(rank, 2));
+  Index layers = host.index(1), rest = group(gpu::Dimension::z);
+  for (size_t dim = position.size() - 2; dim-- > 0;) {
+    position[dim] =
+        (dim > 0 ? rest % b.index(sizes[dim]) : rest).named("i" + Twine(dim));
+    rest = rest / b.index(sizes[dim]);
+    layers = host.index(sizes[dim]) * layers;
+  }
+  Index thread = b.threadId(), row = group(gpu::Dimension::y) * height;
+  row = (height > 1 ? row + thread / width : row).named("row");
+  Index column = group(gpu::Dimension::x) * width;
+  column = (column + (height > 1 ? thread % width : thread)).named("col");
+  position.end()[-2] = row;
+  position.back() = column;
+
+  Value inside = b.below(row, getBound(b.index(rows), height));
+  b.when(b.both(inside, b.below(column, getBound(b.index(columns), width))),
+         [&] { epilogue.expand(b, {}, ValueRange(position).take_back(rank)); });
+  setComment(
+      kernel,
+      op.getEpilogue().getOps<SumSlicesOp>().empty()
+          ? "Each thread computes one result."
+          : "Each thread adds up the partial sums of one result, in order.");
+  return {{host.index(columns).ceilDiv(width), host.index(rows).ceilDiv(height),
+           layers},
+          kThreads};
+}
+
+/// Recomputes in the kernel what it uses of the host's, down to buffers and
+/// parameters. Returns those, which become its arguments.
+SmallVector<Value> KernelOutliner::isolate() {
+  eraseDeadOps(kernel);
+  SetVector<Value> used;
+  kernel.walk([&](Operation *user) {
+    for (Value operand : user->getOperands())
+      if (operand.getParentBlock() == op->getBlock())
+        used.insert(operand);
+  });
+  SetVector<Operation *> sunk;
+  bool usesParams = false;
+  for (size_t i = 0; i < used.size(); ++i) {
+    Operation *source = used[i].getDefiningOp();
+    usesParams |= isa<ParamOp>(source);
+    if (!isa<ParamOp, BufferOp>(source) && sunk.insert(source))
+      used.insert_range(source->getOperands());
+  }
+
+  // All parameters are one struct, so a kernel takes all or none.
+  SmallVector<Value> arguments;
+  IRMapping mapping;
+  auto pass = [&](Value value, StringAttr name) {
+    unsigned number = arguments.size();
+    (void)kernel.insertArgument(
+        number, value.getType(),
+        b.getDictionaryAttr(b.getNamedAttr(kNameHint, name)), kernel.getLoc());
+    mapping.map(value, kernel.getArgument(number));
+    arguments.push_back(value);
+  };
+  for (BufferOp buffer : op->getBlock()->getOps<BufferOp>())
+    if (used.contains(buffer))
+      pass(buffer, buffer.getNameAttr());
+  if (usesParams)
+    for (ParamOp param : op->getBlock()->getOps<ParamOp>())
+      pass(param, param.getNameAttr());
+
+  SmallVector<Operation *> ops = sunk.takeVector();
+  llvm::sort(ops,
+             [](Operation *x, Operation *y) { return x->isBeforeInBlock(y); });
+  b.setInsertionPointToStart(&kernel.front());
+  for (Operation *source : ops)
+    b.clone(*source, mapping);
+  for (Value value : used)
+    replaceAllUsesInRegionWith(value, mapping.lookup(value), kernel.getBody());
+  return arguments;
+}
+
+void KernelOutliner::run() {
+  EpilogueExpander epilogue(op, kernel,
+                            [this](Value tensor) { return getMatrix(tensor); });
+  auto grid = dyn_cast<GridOp>(*op);
+  Launch launch = grid ? buildGrid(grid, epilogue) : buildElementwise(epilogue);
+  kernel.setKnownBlockSize(ArrayRef<int32_t>{int32_t(launch.threads), 1, 1});
+  SmallVector<Value> arguments = isolate();
+  Value one = host.index(1);
+  gpu::LaunchFuncOp::create(
+      host, kernel, launch.threadgroups,
+      gpu::KernelDim3{host.index(launch.threads), one, one},
+      /*dynamicSharedMemorySize=*/Value(), arguments);
+}
+
+void gemm::buildKernel(EpilogueOpInterface op, const Twine &name,
+                       gpu::GPUModuleOp kernels, const Views &views) {
+  KernelOutliner(op, name, kernels, views).run();
+}

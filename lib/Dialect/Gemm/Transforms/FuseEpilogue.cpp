@@ -1,0 +1,207 @@
+//===- FuseEpilogue.cpp - Moving elementwise ops into producers -----------===//
+
+#include "Epilogue.h"
+#include "Tensors.h"
+#include "mcemm/Dialect/Gemm/Transforms/Passes.h"
+
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mcemm::gemm {
+#define GEN_PASS_DEF_FUSEEPILOGUEPASS
+#include "mcemm/Dialect/Gemm/Transforms/Passes.h.inc"
+} // namespace mcemm::gemm
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::gemm;
+
+/// Whether an op between the two may write memory, which a tensor that one of
+/// them reads may be a view of.
+static bool isWrittenBetween(Operation *first, Operation *last) {
+  for (Operation *op = first->getNextNode(); op != last; op = op->getNextNode())
+    if (!isa<RequireOp>(op) &&
+        (hasUnknownEffects(op) || hasEffect<MemoryEffects::Write>(op)))
+      return true;
+  return false;
+}
+
+static ArrayRef<int64_t> getShape(Operation *op) {
+  return cast<ShapedType>(op->getResult(0).getType()).getShape();
+}
+
+//===----------------------------------------------------------------------===//
+// Merging a consumer into its producer
+//===----------------------------------------------------------------------===//
+
+/// Whether each element of `consumer` needs only the same one of `producer`.
+static bool isPointwiseOver(ElementwiseOp consumer, Operation *producer) {
+  return producer->getBlock() == consumer->getBlock() &&
+         getShape(producer) == getShape(consumer) &&
+         llvm::all_of(producer->getUsers(), [&](Operation *user) {
+           auto read = dyn_cast<ElementOp>(user);
+           return user->getParentOp() != consumer ||
+                  (read && readsOwnPosition(read) && !read.getCondition());
+         });
+}
+
+/// Puts the two ops next to each other, if what lies between them allows.
+static bool bringTogether(Operation *producer, ElementwiseOp consumer) {
+  if (isWrittenBetween(producer, consumer))
+    return false;
+  Block *block = consumer->getBlock();
+  if (llvm::none_of(producer->getUsers(), [&](Operation *user) {
+        return block->findAncestorOpInBlock(*user)->isBeforeInBlock(consumer);
+      })) {
+    producer->moveBefore(consumer);
+    return true;
+  }
+
+  // The consumer must go up, and with it the scalars that it needs.
+  SetVector<Value> needs;
+  getUsedValuesDefinedAbove(consumer.getEpilogue(), needs);
+  SmallVector<Operation *> late;
+  for (size_t i = 0; i < needs.size(); ++i) {
+    Operation *op = needs[i].getDefiningOp();
+    if (!op || op->getBlock() != block || !producer->isBeforeInBlock(op))
+      continue;
+    if (op->getNumRegions() > 0 || !isMemoryEffectFree(op) ||
+        llvm::is_contained(producer->getUsers(), op))
+      return false;
+    late.push_back(op);
+    needs.insert_range(op->getOperands());
+  }
+  llvm::sort(late,
+             [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
+  for (Operation *op : late)
+    op->moveBefore(producer);
+  consumer->moveAfter(producer);
+  return true;
+}
+
+/// Replaces both ops by one like `producer`, which it returns.
+static Operation *merge(EpilogueOpInterface producer, ElementwiseOp consumer) {
+  Block &target = spellOutEpilogue(producer);
+  Block &source = consumer.getEpilogue().front();
+  Operation *yield = target.getTerminator();
+  for (ElementOp read :
+       llvm::make_early_inc_range(source.getOps<ElementOp>())) {
+    if (read.getTensor().getDefiningOp() != producer)
+      continue;
+    unsigned number = cast<OpResult>(read.getTensor()).getResultNumber();
+    read.replaceAllUsesWith(yield->getOperand(number));
+    read.erase();
+  }
+  for (auto [from, to] :
+       llvm::zip_equal(source.getArguments(), getPosition(target)))
+    from.replaceAllUsesWith(to);
+  target.getOperations().splice(yield->getIterator(), source.getOperations(),
+                                source.begin(), std::prev(source.end()));
+
+  SmallVector<Value> tensors, elements;
+  for (auto [tensor, element] :
+       llvm::zip_equal(producer->getResults(), yield->getOperands())) {
+    if (tensor.use_empty())
+      continue;
+    tensors.push_back(tensor);
+    elements.push_back(element);
+  }
+  llvm::append_range(tensors, consumer.getResults());
+  llvm::append_range(elements, source.getTerminator()->getOperands());
+  yield->setOperands(elements);
+
+  // An op cannot change its results, so a new one takes over its regions.
+  OperationState state(producer->getLoc(), producer->getName(),
+                       producer->getOperands(), ValueRange(tensors).getTypes(),
+                       producer->getAttrs());
+  for (Region &region : producer->getRegions())
+    state.addRegion()->takeBody(region);
+  Operation *fused = OpBuilder(consumer).create(state);
+  for (auto [from, to] : llvm::zip_equal(tensors, fused->getResults()))
+    from.replaceAllUsesWith(to);
+  consumer.erase();
+  producer.erase();
+  return fused;
+}
+
+/// Returns the merged op, or null.
+static Operation *mergeIntoProducer(ElementwiseOp consumer) {
+  SmallVector<Operation *> producers;
+  for (ElementOp read : consumer.getOps<ElementOp>())
+    if (auto producer = read.getTensor().getDefiningOp<EpilogueOpInterface>())
+      if (isPointwiseOver(consumer, producer))
+        producers.push_back(producer);
+  // The last one has the results of the others to hand.
+  llvm::sort(producers,
+             [](Operation *a, Operation *b) { return b->isBeforeInBlock(a); });
+  for (Operation *producer : producers)
+    if (bringTogether(producer, consumer))
+      return merge(cast<EpilogueOpInterface>(producer), consumer);
+  return nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// Computing an input where it is read
+//===----------------------------------------------------------------------===//
+
+static bool canInline(ElementwiseOp producer, ElementOp read) {
+  Operation *reader = read->getParentOp();
+  if (read.getCondition() || reader->getBlock() != producer->getBlock() ||
+      !producer.getOps<SumSlicesOp>().empty() ||
+      isWrittenBetween(producer, reader))
+    return false;
+  // Where `read` knows a size, the producer's own reads must agree with it.
+  for (ElementOp inner : producer.getOps<ElementOp>()) {
+    for (auto [index, size] : llvm::zip_equal(
+             inner.getIndices(), inner.getTensor().getType().getShape())) {
+      std::optional<unsigned> dim = getPositionDim(index);
+      if (dim && size != getShape(producer)[*dim])
+        return false;
+    }
+  }
+  return true;
+}
+
+static void inlineIntoReader(ElementwiseOp producer) {
+  if (!producer->hasOneUse())
+    return;
+  auto read = dyn_cast<ElementOp>(*producer->user_begin());
+  if (!read || !canInline(producer, read))
+    return;
+
+  // The reader may have taken its sizes from the tensor that is about to go.
+  auto reader = dyn_cast<ElementwiseOp>(read->getParentOp());
+  if (reader && !producer.getDynamicSizes().empty()) {
+    KernelBuilder outside(reader);
+    reader.getDynamicSizesMutable().assign(
+        getDynamicSizes(outside, reader.getResult(0)));
+  }
+
+  Block &source = producer.getEpilogue().front();
+  IRMapping mapping;
+  mapping.map(source.getArguments(), read.getIndices());
+  OpBuilder b(read);
+  for (Operation &op : source.without_terminator())
+    b.clone(op, mapping);
+  unsigned number = cast<OpResult>(read.getTensor()).getResultNumber();
+  read.replaceAllUsesWith(
+      mapping.lookupOrDefault(source.getTerminator()->getOperand(number)));
+  read.erase();
+  producer.erase();
+}
+
+namespace {
+struct FuseEpilogue : gemm::impl::FuseEpiloguePassBase<FuseEpilogue> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    resolveSizes(function);
+    // A merge erases only ops that have been visited.
+    for (ElementwiseOp op : collect<ElementwiseOp>(function))
+      while (op)
+        op = dyn_cast_if_present<ElementwiseOp>(mergeIntoProducer(op));
+    for (ElementwiseOp op : collect<ElementwiseOp>(function))
+      inlineIntoReader(op);
+  }
+};
+} // namespace

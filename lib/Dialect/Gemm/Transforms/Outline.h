@@ -1,0 +1,100 @@
+//===- Outline.h - The parts of --outline-kernels -------------------------===//
+
+#ifndef MCEMM_LIB_DIALECT_GEMM_TRANSFORMS_OUTLINE_H
+#define MCEMM_LIB_DIALECT_GEMM_TRANSFORMS_OUTLINE_H
+
+#include "mcemm/Dialect/Gemm/Transforms/KernelBuilder.h"
+#include "mcemm/Dialect/Gemm/Transforms/Passes.h"
+
+namespace mcemm::gemm {
+
+/// For each result that a kernel writes straight to a port, the use that sends
+/// it there.
+using Destinations = llvm::DenseMap<mlir::Value, mlir::OpOperand *>;
+
+/// Decides which results go straight to their ports, and inserts a
+/// `gemm.elementwise` that copies wherever a view or a direct write would give
+/// a wrong result.
+Destinations insertCopies(mlir::func::FuncOp function);
+
+/// Where a tensor lies in a buffer, in elements.
+struct View {
+  mlir::Value buffer;
+  mlir::Value offset;
+  llvm::SmallVector<mlir::Value, 3> sizes, strides;
+};
+using Views = llvm::DenseMap<mlir::Value, View>;
+
+/// The `gemm.param`s at the top of a function.
+class Params {
+public:
+  /// Replaces the function's scalars and dynamic sizes by parameters, one for
+  /// each set of sizes that must be equal.
+  explicit Params(mlir::func::FuncOp function);
+
+  /// The parameter of that name, added if new. The default type is `index`.
+  mlir::Value get(const llvm::Twine &name, mlir::Type type = {});
+  /// The value of `size`, which `getSize` built, in terms of parameters.
+  mlir::Value resolve(mlir::Value size) const;
+  /// Replaces each op that asks for a size of an argument.
+  void answerQueries() const;
+  /// Puts first the parameters that `gemm.params` lists.
+  void sort();
+
+private:
+  void mergeEqualSizes(const llvm::DenseSet<mlir::Value> &derived);
+
+  mlir::func::FuncOp function;
+  llvm::DenseMap<std::pair<mlir::Value, unsigned>, mlir::Value> sizes;
+};
+
+/// What the manifest calls an argument, or a result.
+std::string getArgumentName(mlir::BlockArgument argument);
+std::string getResultName(mlir::func::FuncOp function, unsigned number);
+
+/// Adds a `gemm.buffer` for each port and each tensor between kernels, and
+/// returns where every tensor lies.
+Views declareBuffers(mlir::func::FuncOp function, Params &params,
+                     const Destinations &destinations);
+
+/// Adds to `kernels` one that computes `op`, a `gemm.grid` or a
+/// `gemm.elementwise`, and builds its launch at the end of the function.
+void buildKernel(EpilogueOpInterface op, const llvm::Twine &name,
+                 mlir::gpu::GPUModuleOp kernels, const Views &views);
+
+/// Turns the epilogue of an op into a kernel's reads, arithmetic and writes.
+class EpilogueExpander {
+public:
+  /// An epilogue too long to repeat becomes functions, put before `kernel`.
+  /// `getMatrix` gives the memref of a tensor.
+  EpilogueExpander(EpilogueOpInterface op, mlir::gpu::GPUFuncOp kernel,
+                   std::function<mlir::Value(mlir::Value)> getMatrix);
+
+  /// Builds it for neighbours in a row, of which the first is at `position`.
+  /// `sums` is empty for a `gemm.elementwise`.
+  void expand(KernelBuilder &b, mlir::ValueRange sums,
+              mlir::ValueRange position);
+
+private:
+  struct Site;
+  mlir::Value evaluate(Site &site, mlir::Value value, unsigned element);
+  mlir::Value read(Site &site, ElementOp op, unsigned element);
+  mlir::Value compute(Site &site, unsigned result, unsigned element);
+
+  struct Helper {
+    mlir::func::FuncOp function;
+    llvm::SmallVector<mlir::Value> inputs;
+  };
+  Helper outline(mlir::Value result, const llvm::Twine &name,
+                 mlir::gpu::GPUFuncOp kernel);
+
+  EpilogueOpInterface op;
+  mlir::Block &block;
+  std::function<mlir::Value(mlir::Value)> getMatrix;
+  /// For each result; with no function if it is computed in place.
+  llvm::SmallVector<Helper> helpers;
+};
+
+} // namespace mcemm::gemm
+
+#endif // MCEMM_LIB_DIALECT_GEMM_TRANSFORMS_OUTLINE_H

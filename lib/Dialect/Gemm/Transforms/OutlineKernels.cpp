@@ -1,0 +1,248 @@
+//===- OutlineKernels.cpp - Functions become programs and kernels ---------===//
+
+#include "Outline.h"
+#include "Preparation.h"
+#include "Tensors.h"
+#include "mcemm/Support/Hints.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace mcemm::gemm {
+#define GEN_PASS_DEF_OUTLINEKERNELSPASS
+#include "mcemm/Dialect/Gemm/Transforms/Passes.h.inc"
+} // namespace mcemm::gemm
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::gemm;
+
+//===----------------------------------------------------------------------===//
+// What can be compiled
+//===----------------------------------------------------------------------===//
+
+constexpr int64_t kMaxSize = std::numeric_limits<int32_t>::max();
+
+/// Why a tensor or memref of `type` cannot have a buffer; empty if it can.
+static StringRef whyNoBuffer(Type type) {
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (!isa<RankedTensorType, MemRefType>(type))
+    return "only ranked tensors and memrefs can be buffers";
+  Type element = shaped.getElementType();
+  if (!isa<Float16Type, BFloat16Type, Float32Type>(element) &&
+      !llvm::any_of(std::array{1, 8, 16, 32, 64},
+                    [&](int bits) { return element.isSignlessInteger(bits); }))
+    return "elements must be f16, bf16, f32, i1, i8, i16, i32 or i64";
+  if (auto tensor = dyn_cast<RankedTensorType>(type);
+      tensor && tensor.getEncoding())
+    return "tensors with an encoding are not supported";
+
+  SmallVector<int64_t> numbers(shaped.getShape());
+  if (auto memref = dyn_cast<MemRefType>(type);
+      memref && !memref.getLayout().isIdentity()) {
+    SmallVector<int64_t> strides;
+    if (failed(memref.getStridesAndOffset(strides, numbers.emplace_back())))
+      return "a memref must have a strided layout";
+    numbers.append(strides);
+  }
+  if (llvm::any_of(numbers, [](int64_t n) {
+        return !ShapedType::isDynamic(n) && (n < 0 || n > kMaxSize);
+      }))
+    return "sizes, strides and offsets must be from 0 to 2147483647";
+  return "";
+}
+
+static bool isArgument(Value value) { return isa<BlockArgument>(value); }
+
+/// Whether `op` can be in the body of a function that becomes a program.
+static bool isSupported(Operation &op) {
+  if (isa<tensor::DimOp, memref::DimOp>(op)) {
+    auto type = cast<ShapedType>(op.getOperand(0).getType());
+    std::optional<int64_t> dim = getConstantIntValue(op.getOperand(1));
+    return type.hasRank() && dim && *dim >= 0 && *dim < type.getRank();
+  }
+  if (isa<bufferization::ToTensorOp>(op))
+    return isArgument(op.getOperand(0));
+  if (isa<bufferization::MaterializeInDestinationOp>(op))
+    return isArgument(op.getOperand(1)) && op.getNumResults() == 0;
+  if (isa<EpilogueOpInterface, RequireOp, func::ReturnOp>(op) || isReshape(&op))
+    return true;
+  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
+  return op.getNumRegions() == 0 && isMemoryEffectFree(&op) &&
+         llvm::all_of(op.getOperandTypes(), isScalar) &&
+         llvm::all_of(op.getResultTypes(), isScalar);
+}
+
+namespace {
+/// The first thing that keeps a function from becoming a program.
+struct Obstacle {
+  Location loc;
+  std::string reason;
+};
+} // namespace
+
+static std::optional<Obstacle> findObstacle(func::FuncOp function) {
+  auto checkType = [](Location loc, Type type) -> std::optional<Obstacle> {
+    StringRef why = whyNoBuffer(type);
+    if (why.empty())
+      return std::nullopt;
+    return Obstacle{
+        loc,
+        llvm::formatv("cannot compile a value of type {0}: {1}", type, why)};
+  };
+  if (!function.getBody().hasOneBlock())
+    return Obstacle{function.getLoc(),
+                    "cannot compile a function with branches"};
+  for (Operation &op : function.front()) {
+    if (!isSupported(op))
+      return Obstacle{op.getLoc(),
+                      llvm::formatv("cannot compile '{0}'", op.getName())};
+    for (Type type : op.getResultTypes())
+      if (auto obstacle = isa<ShapedType>(type) ? checkType(op.getLoc(), type)
+                                                : std::nullopt)
+        return obstacle;
+  }
+  for (BlockArgument argument : function.getArguments()) {
+    Type type = argument.getType();
+    if (!isa<ShapedType>(type) && !type.isF32() && !type.isIndex() &&
+        !type.isSignlessInteger(32))
+      return Obstacle{argument.getLoc(),
+                      llvm::formatv("cannot compile an argument of type {0}: "
+                                    "scalars must be f32, i32 or index",
+                                    type)};
+    if (auto obstacle = isa<ShapedType>(type)
+                            ? checkType(argument.getLoc(), type)
+                            : std::nullopt)
+      return obstacle;
+  }
+  if (!llvm::all_of(function.getResultTypes(), llvm::IsaPred<RankedTensorType>))
+    return Obstacle{
+        function.getLoc(),
+        "cannot compile a function that returns anything but tensors"};
+  return std::nullopt;
+}
+
+/// Checks that the passes before this one have run.
+static LogicalResult checkPartitioned(func::FuncOp function) {
+  WalkResult walk = function.walk([](Operation *op) {
+    bool inGrid = op->getParentOfType<GridOp>();
+    if (isa<MatmulOp>(op))
+      op->emitOpError(
+          "must first go through --tile-gemm and --partition-warps");
+    else if (isa<AllocTileOp>(op))
+      op->emitOpError("must first go through --partition-warps");
+    else if (inGrid && !isa<ReadOp, LoadFragmentOp, ElementOp>(op) &&
+             llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
+      op->emitOpError("cannot use a tensor in a kernel");
+    else
+      return WalkResult::advance();
+    return WalkResult::interrupt();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+//===----------------------------------------------------------------------===//
+// Outlining
+//===----------------------------------------------------------------------===//
+
+static LogicalResult checkUniqueNames(ProgramOp program) {
+  llvm::StringSet<> buffers{"params"}, params;
+  for (Operation &op : *program.getBody()) {
+    auto name = op.getAttrOfType<StringAttr>("name");
+    if (isa<BufferOp, ParamOp>(op) &&
+        !(isa<BufferOp>(op) ? buffers : params).insert(name).second)
+      return emitError(program.getLoc())
+             << "the name " << name << " is taken twice";
+  }
+  return success();
+}
+
+/// Moves what the host does out of `function`, and empties that.
+static ProgramOp moveToProgram(func::FuncOp function) {
+  KernelBuilder b(function);
+  auto program =
+      ProgramOp::create(b, function.getNameAttr(),
+                        function->getAttrOfType<StringAttr>(kConfigAttr),
+                        function->getAttrOfType<StringAttr>(kReferenceAttr));
+  copyHints(function, program);
+  if (Attribute target = function->getAttr(kTargetAttr))
+    program->setAttr(kTargetAttr, target);
+  Block &body = program.getRegion().emplaceBlock();
+  auto isShaped = llvm::IsaPred<ShapedType>;
+  for (Operation &op :
+       llvm::make_early_inc_range(function.front().without_terminator()))
+    if (isa<BufferOp, gpu::LaunchFuncOp>(op) ||
+        (llvm::none_of(op.getOperandTypes(), isShaped) &&
+         llvm::none_of(op.getResultTypes(), isShaped)))
+      op.moveBefore(&body, body.end());
+  function.eraseBody();
+  eraseDeadOps(program);
+  return program;
+}
+
+static LogicalResult outline(func::FuncOp function) {
+  resolveSizes(function);
+  eraseDeadOps(function);
+  Destinations destinations = insertCopies(function);
+  Params params(function);
+  Views views = declareBuffers(function, params, destinations);
+  params.sort();
+
+  KernelBuilder b(function);
+  auto kernels =
+      gpu::GPUModuleOp::create(b, (function.getName() + ".kernels").str());
+  auto producers = llvm::to_vector(function.getOps<EpilogueOpInterface>());
+  for (auto [number, op] : llvm::enumerate(producers)) {
+    std::string step =
+        producers.size() > 1 ? "_step" + std::to_string(number + 1) : "";
+    buildKernel(op, function.getName() + step, kernels, views);
+  }
+  return checkUniqueNames(moveToProgram(function));
+}
+
+LogicalResult gemm::outlineKernels(ModuleOp module, bool strict) {
+  SmallVector<func::FuncOp> done;
+  for (func::FuncOp function : llvm::to_vector(module.getOps<func::FuncOp>())) {
+    if (function.isExternal() ||
+        (!strict && function.getOps<EpilogueOpInterface>().empty()))
+      continue;
+    if (std::optional<Obstacle> obstacle = findObstacle(function)) {
+      if (strict)
+        return emitError(obstacle->loc, obstacle->reason);
+      continue;
+    }
+    recordReference(function);
+    if (failed(checkPartitioned(function)) || failed(outline(function)))
+      return failure();
+    done.push_back(function);
+  }
+  if (done.empty())
+    return success();
+
+  module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                  UnitAttr::get(module.getContext()));
+  DenseSet<StringAttr> called;
+  if (auto uses = SymbolTable::getSymbolUses(&module.getBodyRegion()))
+    for (const SymbolTable::SymbolUse &use : *uses)
+      called.insert(use.getSymbolRef().getRootReference());
+  for (func::FuncOp function : done) {
+    if (!called.contains(function.getNameAttr())) {
+      function.erase();
+      continue;
+    }
+    function.setPrivate();
+    function->removeAttr(kReferenceAttr);
+  }
+  return success();
+}
+
+namespace {
+struct OutlineKernels : gemm::impl::OutlineKernelsPassBase<OutlineKernels> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(outlineKernels(getOperation(), strict)))
+      signalPassFailure();
+  }
+};
+} // namespace

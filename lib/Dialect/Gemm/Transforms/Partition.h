@@ -1,0 +1,101 @@
+//===- Partition.h - The parts of --partition-warps -----------------------===//
+
+#ifndef MCEMM_LIB_DIALECT_GEMM_TRANSFORMS_PARTITION_H
+#define MCEMM_LIB_DIALECT_GEMM_TRANSFORMS_PARTITION_H
+
+#include "mcemm/Dialect/Gemm/IR/Gemm.h"
+#include "mcemm/Dialect/Gemm/Transforms/KernelBuilder.h"
+
+namespace mcemm::gemm {
+
+/// An array in each thread's registers. Dimensions of size 1 are left out.
+class Registers {
+public:
+  Registers() = default;
+  Registers(KernelBuilder &b, llvm::StringRef name,
+            llvm::ArrayRef<int64_t> shape, mlir::Type elementType);
+
+  mlir::Value load(KernelBuilder &b, llvm::ArrayRef<Index> indices) const;
+  void store(KernelBuilder &b, mlir::Value value,
+             llvm::ArrayRef<Index> indices) const;
+
+private:
+  llvm::SmallVector<mlir::Value> select(KernelBuilder &b,
+                                        llvm::ArrayRef<Index> indices) const;
+
+  llvm::SmallVector<int64_t, 2> shape;
+  mlir::Value array;
+};
+
+/// A tile within a matrix, as it is stored, and where the matrix ends.
+struct Window {
+  mlir::Value matrix;
+  /// The tile's first element.
+  llvm::SmallVector<mlir::Value, 3> origin;
+  /// Null where the tile lies within the matrix.
+  mlir::Value rowBound, columnBound;
+
+  /// The indices of the element that is `row` and `column` into the tile.
+  llvm::SmallVector<mlir::Value, 3> at(KernelBuilder &b, Index row,
+                                       Index column) const;
+  /// Reads `width` neighbours from there, with zeros past the bounds. `column`
+  /// must be a multiple of `width`.
+  mlir::Value read(KernelBuilder &b, Index row, Index column,
+                   int64_t width) const;
+};
+
+/// An operand of `gemm.multiply_tiles`, addressed by M or N, and K.
+struct Factor {
+  static Factor getA(MultiplyTilesOp op);
+  static Factor getB(MultiplyTilesOp op);
+
+  /// As stored: (row, column).
+  std::pair<Index, Index> orient(Index outer, Index k) const {
+    return rowsAlongK ? std::pair(outer, k) : std::pair(k, outer);
+  }
+  mlir::Value read(KernelBuilder &b, Index outer, Index k,
+                   int64_t width) const {
+    auto [row, column] = orient(outer, k);
+    return window.read(b, row, column, width);
+  }
+
+  llvm::StringRef name;
+  Window window;
+  bool rowsAlongK;
+};
+
+/// How the rows of a tensor, or of a buffer in threadgroup memory, lie.
+Problem::Operand getStorageOfMatrix(mlir::Value matrix);
+
+/// Builds a `gemm.store` of `sums` at `row` and `column` into the tile of `op`.
+/// If `op` has bounds, there must be only one sum.
+void storeSums(KernelBuilder &b, StoreTileOp op, Index row, Index column,
+               llvm::function_ref<llvm::SmallVector<mlir::Value, 2>()> sums);
+
+/// Decides which thread holds which part of an accumulator, and rewrites the
+/// ops on it. Each method builds at the builder's insertion point.
+class MultiplyUnit {
+public:
+  virtual ~MultiplyUnit() = default;
+
+  /// Declares the sums, as zeros.
+  virtual void allocate() = 0;
+  virtual void multiply(MultiplyTilesOp op) = 0;
+  /// Brings the sums to the threads that will store them. All threads get here.
+  virtual void finish() {}
+  virtual void store(StoreTileOp op) = 0;
+};
+
+std::unique_ptr<MultiplyUnit> createMatrixUnit(KernelBuilder &b,
+                                               const Schedule &schedule);
+std::unique_ptr<MultiplyUnit> createDotUnit(KernelBuilder &b,
+                                            const Schedule &schedule,
+                                            const Problem &problem);
+
+/// Rewrites a tile in transit, and the ops that load and stage it, as copies
+/// that the `threads` share out.
+void partitionCopies(AllocTileOp tile, int64_t threads);
+
+} // namespace mcemm::gemm
+
+#endif // MCEMM_LIB_DIALECT_GEMM_TRANSFORMS_PARTITION_H

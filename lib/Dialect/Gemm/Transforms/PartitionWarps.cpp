@@ -1,0 +1,94 @@
+//===- PartitionWarps.cpp - Dividing tiles among SIMD-groups --------------===//
+
+#include "Partition.h"
+#include "mcemm/Dialect/Gemm/Transforms/Passes.h"
+#include "mcemm/Support/Hints.h"
+
+namespace mcemm::gemm {
+#define GEN_PASS_DEF_PARTITIONWARPSPASS
+#include "mcemm/Dialect/Gemm/Transforms/Passes.h.inc"
+} // namespace mcemm::gemm
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::gemm;
+
+/// Checks that `tile` is used in a way that the partitioning can follow.
+static LogicalResult checkUsers(AllocTileOp tile) {
+  for (Operation *user : tile->getUsers())
+    if (tile.getAccumulator() ? !isa<MultiplyTilesOp, StoreTileOp>(user)
+                              : !isa<LoadTileOp, StageTileOp>(user))
+      return user->emitOpError("cannot use this kind of tile");
+  return success();
+}
+
+static Problem describe(MultiplyTilesOp op) {
+  Problem problem{getStorageOfMatrix(op.getA()), getStorageOfMatrix(op.getB())};
+  problem.a.transposed = op.getTransposeA();
+  problem.b.transposed = op.getTransposeB();
+  return problem;
+}
+
+static LogicalResult partitionAccumulator(AllocTileOp tile,
+                                          const Schedule &schedule) {
+  auto users = [&](auto ops) {
+    llvm::erase_if(ops, [&](Operation *op) {
+      return !llvm::is_contained(op->getOperands(), tile.getTile());
+    });
+    return ops;
+  };
+  auto multiplies = users(collect<MultiplyTilesOp>(tile->getParentOp()));
+  auto stores = users(collect<StoreTileOp>(tile->getParentOp()));
+  if (multiplies.empty() || stores.empty())
+    return tile.emitOpError("must be multiplied into, and then stored");
+  Problem problem = describe(multiplies.front());
+  // Staging may have changed the alignment that a schedule was checked with.
+  if (schedule.unit == Unit::Dot)
+    if (llvm::Error error = checkSchedule(schedule, problem, getTarget(tile)))
+      return tile.emitError(llvm::toString(std::move(error)));
+
+  KernelBuilder b(tile);
+  std::unique_ptr<MultiplyUnit> unit = schedule.unit == Unit::Dot
+                                           ? createDotUnit(b, schedule, problem)
+                                           : createMatrixUnit(b, schedule);
+  unit->allocate();
+  for (MultiplyTilesOp op : multiplies) {
+    b.setInsertionPoint(op);
+    unit->multiply(op);
+    op.erase();
+  }
+  // Peeling puts the stores in the branches of one `scf.if`.
+  b.setInsertionPoint(tile->getBlock()->findAncestorOpInBlock(*stores.front()));
+  unit->finish();
+  for (StoreTileOp op : stores) {
+    b.setInsertionPoint(op);
+    b.commented(getComment(op), [&] { unit->store(op); });
+    op.erase();
+  }
+  tile.erase();
+  return success();
+}
+
+static LogicalResult partition(GridOp grid) {
+  Schedule schedule = grid.getChoices();
+  for (AllocTileOp tile : collect<AllocTileOp>(grid)) {
+    if (failed(checkUsers(tile)))
+      return failure();
+    if (!tile.getAccumulator())
+      partitionCopies(tile, schedule.getThreads());
+    else if (failed(partitionAccumulator(tile, schedule)))
+      return failure();
+  }
+  eraseDeadOps(grid);
+  return success();
+}
+
+namespace {
+struct PartitionWarps : gemm::impl::PartitionWarpsPassBase<PartitionWarps> {
+  void runOnOperation() override {
+    for (GridOp grid : collect<GridOp>(getOperation()))
+      if (failed(partition(grid)))
+        return signalPassFailure();
+  }
+};
+} // namespace

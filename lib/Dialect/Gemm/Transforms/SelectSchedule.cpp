@@ -1,0 +1,93 @@
+//===- SelectSchedule.cpp - Completing each product's schedule ------------===//
+
+#include "Preparation.h"
+#include "Tensors.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mcemm::gemm {
+#define GEN_PASS_DEF_SELECTSCHEDULEPASS
+#include "mcemm/Dialect/Gemm/Transforms/Passes.h.inc"
+} // namespace mcemm::gemm
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::gemm;
+
+static Problem describe(MatmulOp op) {
+  auto fixed = [](int64_t first, int64_t second) -> std::optional<int64_t> {
+    int64_t size = ShapedType::isDynamic(first) ? second : first;
+    if (ShapedType::isDynamic(size))
+      return std::nullopt;
+    return size;
+  };
+  ArrayRef<int64_t> a = op.getA().getType().getShape();
+  ArrayRef<int64_t> b = op.getB().getType().getShape();
+  ArrayRef<int64_t> d = cast<ShapedType>(op.getType(0)).getShape();
+
+  Problem problem{getStorage(op.getA()), getStorage(op.getB()),
+                  fixed(a[op.getDimMOfA()], d[d.size() - 2]),
+                  fixed(b[op.getDimNOfB()], d.back()),
+                  fixed(a[op.getDimKOfA()], b[op.getDimKOfB()])};
+  problem.a.transposed = op.getTransposeA();
+  problem.b.transposed = op.getTransposeB();
+  if (d.size() == 3)
+    problem.batch = fixed(d.front(), d.front()).value_or(1);
+  return problem;
+}
+
+static void explainChoice(MatmulOp op, const Choice &choice,
+                          const Problem &problem) {
+  Resources used = estimateResources(choice.schedule, problem);
+  const Target &target = getTarget(op);
+  InFlightDiagnostic remark = emitRemark(op.getLoc());
+  remark << llvm::formatv(
+                "{0} threads, {1} of {2} bytes of threadgroup memory, "
+                "about {3} of {4} registers, {5:F1} FLOP per byte",
+                used.threads, used.threadgroupBytes, target.maxThreadgroupBytes,
+                used.registers, target.maxRegisters, used.flopPerByte)
+                .str();
+  for (const std::string &reason : choice.reasons)
+    remark << "\n  " << reason;
+}
+
+FailureOr<Schedule> gemm::selectSchedule(MatmulOp op, ArrayRef<int64_t> tile,
+                                         ArrayRef<int64_t> warp, bool explain) {
+  if (tile.size() > 3 || warp.size() > 3)
+    return op.emitError("the options tile and warp take at most M, N and K");
+  ScheduleRequest request;
+  if (ScheduleAttr given = op.getScheduleAttr())
+    request = given.getRequest();
+  if (tile.size() == 3 && request.warpK == request.tileK)
+    request.warpK.reset();
+  for (auto [setting, size] : llvm::zip(
+           std::array{&request.tileM, &request.tileN, &request.tileK}, tile))
+    *setting = size;
+  for (auto [setting, size] : llvm::zip(
+           std::array{&request.warpM, &request.warpN, &request.warpK}, warp))
+    *setting = size;
+
+  Problem problem = describe(op);
+  llvm::Expected<Choice> choice =
+      chooseSchedule(request, problem, getTarget(op));
+  if (!choice)
+    return op.emitError(llvm::toString(choice.takeError()));
+  if (explain)
+    explainChoice(op, *choice, problem);
+  op.setScheduleAttr(ScheduleAttr::get(
+      op.getContext(), ScheduleRequest::exactly(choice->schedule)));
+  return choice->schedule;
+}
+
+namespace {
+struct SelectSchedule : gemm::impl::SelectSchedulePassBase<SelectSchedule> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    getOperation().walk([&](MatmulOp op) {
+      if (failed(selectSchedule(op, tile, warp, explain)))
+        signalPassFailure();
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,5 @@
+mcemm_add_library(Pipelines
+  SOURCES Pipelines.cpp Registration.cpp
+  LINK McemmGemmToLinalg McemmGemmToMSL McemmGemmTransforms McemmLinalgToGemm
+       McemmMSLTransforms MLIRAffineDialect MLIRControlFlowDialect
+       MLIRLinalgDialect)

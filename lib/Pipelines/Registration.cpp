@@ -1,0 +1,40 @@
+//===- Registration.cpp - Making mcemm known to a host --------------------===//
+
+#include "mcemm/Registration.h"
+
+#include "mcemm/Conversion/GemmToMSL/GemmToMSL.h"
+#include "mcemm/Conversion/Passes.h"
+#include "mcemm/Dialect/Gemm/Transforms/Passes.h"
+#include "mcemm/Dialect/MSL/IR/MSL.h"
+#include "mcemm/Dialect/MSL/Transforms/Passes.h"
+#include "mcemm/Pipelines/Pipelines.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+void mcemm::registerDialects(DialectRegistry &registry) {
+  registry.insert<gemm::GemmDialect, msl::MSLDialect, affine::AffineDialect,
+                  arith::ArithDialect, bufferization::BufferizationDialect,
+                  cf::ControlFlowDialect, func::FuncDialect, gpu::GPUDialect,
+                  linalg::LinalgDialect, math::MathDialect,
+                  memref::MemRefDialect, scf::SCFDialect, tensor::TensorDialect,
+                  ub::UBDialect, vector::VectorDialect>();
+}
+
+void mcemm::registerPasses() {
+  registerLinalgConversionPasses();
+  gemm::registerGemmPasses();
+  registerGemmToMSLPasses();
+  msl::registerMSLPasses();
+  // A pass may be registered twice, but a pipeline may not.
+  static PassPipelineRegistration<GemmToMSLOptions> pipeline(
+      "gemm-to-msl-pipeline", "Compiles functions of gemm ops to msl kernels",
+      buildGemmToMSLPipeline);
+}
