@@ -42,8 +42,8 @@ static LogicalResult adoptFunctions(gpu::GPUModuleOp source, Helpers &helpers) {
       (void)SymbolTable::replaceAllSymbolUses(function, name, source);
     function.setName(name);
     function->remove();
-    if (failed(helpers.adopt(function, source)) ||
-        failed(helpers.callMissingMath(function)))
+    if (failed(helpers.callMissingMath(function)) ||
+        failed(helpers.adopt(function, source)))
       return failure();
   }
   return success();

@@ -61,9 +61,14 @@ std::pair<func::FuncOp, bool> Helpers::declare(const Twine &name,
 
 LogicalResult Helpers::adopt(Operation *function, Operation *anchor) {
   StringAttr name = SymbolTable::getSymbolName(function);
+  auto other = symbols.lookup<func::FuncOp>(name);
+  if (other && OperationEquivalence::isEquivalentTo(
+                   other, function, OperationEquivalence::IgnoreLocations)) {
+    function->erase();
+    return success();
+  }
   // A function that was compiled, but is still called, holds its name.
-  if (auto other = symbols.lookup<func::FuncOp>(name);
-      other && other.isExternal())
+  if (other && other.isExternal())
     SymbolTable::setSymbolName(function, name.str() + "_kernel");
   name = SymbolTable::getSymbolName(function);
   if (symbols.insert(function, anchor->getIterator()) != name)

@@ -98,23 +98,29 @@ KernelLowering::Results KernelLowering::lower(memref::AllocaOp op) {
 
 KernelLowering::Results KernelLowering::lower(ReadOp op) {
   Type type = convertDataType(op.getType());
-  auto load = [&]() -> Value {
-    if (!op.getEnd())
+  Value condition = op.getCondition() ? get(op.getCondition()) : Value();
+  if (!op.getEnd()) {
+    auto load = [&]() -> Value {
       return msl::LoadOp::create(b, type, get(op.getMatrix()),
                                  getOffset(op.getIndices()), op.getAlign());
-    func::FuncOp helper =
-        helpers.getEdgeLoad(cast<VectorType>(op.getType()), op.getAlign());
-    Value pointer = getAddress(op.getMatrix(), op.getIndices());
-    if (pointer.getType() != helper.getArgumentTypes().front())
-      pointer =
-          msl::PtrCastOp::create(b, helper.getArgumentTypes().front(), pointer);
-    return func::CallOp::create(
-               b, helper,
-               ValueRange{pointer, get(op.getFirst()), get(op.getEnd())})
-        .getResult(0);
-  };
-  return {b.choose(op.getCondition() ? get(op.getCondition()) : Value(), load,
-                   [&] { return b.constant(b.getZeroAttr(type)); })};
+    };
+    return {b.choose(condition, load,
+                     [&] { return b.constant(b.getZeroAttr(type)); })};
+  }
+
+  func::FuncOp helper =
+      helpers.getEdgeLoad(cast<VectorType>(op.getType()), op.getAlign());
+  Value pointer = getAddress(op.getMatrix(), op.getIndices());
+  if (Type wanted = helper.getArgumentTypes().front();
+      pointer.getType() != wanted)
+    pointer = msl::PtrCastOp::create(b, wanted, pointer);
+  // A row that is not there is one that ends at once.
+  Value end = get(op.getEnd());
+  if (condition)
+    end = arith::SelectOp::create(b, condition, end, b.index(0));
+  return func::CallOp::create(b, helper,
+                              ValueRange{pointer, get(op.getFirst()), end})
+      .getResults();
 }
 
 /// Apple does not document which lane holds which elements, but MLX and Metal

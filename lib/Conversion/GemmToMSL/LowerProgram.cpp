@@ -23,9 +23,15 @@ msl::ParamsType gemm::getParamsType(ProgramOp program) {
   }
   if (names.empty())
     return nullptr;
-  return msl::ParamsType::get(program.getContext(),
-                              program.getConfig() ? "GemmParams" : "Params",
-                              names, types);
+  // A name that follows from the fields lets a config's kernels share structs,
+  // though each is compiled apart.
+  std::string name = getLegalName((program.getName() + "_params").str());
+  if (program.getConfig()) {
+    name = "Params";
+    for (StringAttr field : names)
+      name += llvm::toUpper(field.getValue().front()) + field.str().substr(1);
+  }
+  return msl::ParamsType::get(program.getContext(), name, names, types);
 }
 
 namespace {

@@ -32,7 +32,8 @@ public:
   /// Replaces the math ops under `root` that Metal has no function for.
   mlir::LogicalResult callMissingMath(mlir::Operation *root);
 
-  /// Moves `function` to the module, before `anchor`.
+  /// Moves `function` to the module, before `anchor`, or erases it if the
+  /// module has its twin.
   mlir::LogicalResult adopt(mlir::Operation *function, mlir::Operation *anchor);
 
 private:

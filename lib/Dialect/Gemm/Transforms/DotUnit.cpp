@@ -24,7 +24,7 @@ public:
 
   void allocate() override;
   void multiply(MultiplyTilesOp op) override;
-  void finish() override;
+  void finish(StoreTileOp first) override;
   void store(StoreTileOp op) override;
 
 private:
@@ -158,7 +158,7 @@ void DotUnit::multiply(MultiplyTilesOp op) {
       });
 }
 
-void DotUnit::finish() {
+void DotUnit::finish(StoreTileOp) {
   int64_t warps = s.tileK / s.warpK;
   if (warps > 1)
     exchange = b.allocate("totals", {warps, s.tileM, s.tileN}, b.getF32Type(),
@@ -186,13 +186,14 @@ void DotUnit::finish() {
 }
 
 void DotUnit::store(StoreTileOp op) {
+  std::pair<Index, Index> origin = getOrigin(b, op);
   if (!exchange) {
     return b.when(isLeader(), [&] {
       forEachSum([&](Index v, Index o) {
         auto [row, column] = locate(v, o);
-        storeSums(b, op, row, column, [&]() -> SmallVector<Value, 2> {
-          return {sums.load(b, {v, o})};
-        });
+        storeSums(
+            b, op, origin.first + row, origin.second + column,
+            [&]() -> SmallVector<Value, 2> { return {sums.load(b, {v, o})}; });
       });
     });
   }
@@ -204,12 +205,14 @@ void DotUnit::store(StoreTileOp op) {
     b.when(results % threads != 0 ? result < results : nullptr, [&] {
       Index row = s.tileM == 1 ? b.index(0) : (result / s.tileN).named("row");
       Index column = s.tileM == 1 ? result : (result % s.tileN).named("col");
-      storeSums(b, op, row, column, [&]() -> SmallVector<Value, 2> {
-        return {b.sum("w", s.tileK / s.warpK, [&](Index warp) {
-          return Window{exchange, {warp, b.index(0), b.index(0)}}.read(
-              b, row, column, 1);
-        })};
-      });
+      storeSums(
+          b, op, origin.first + row, origin.second + column,
+          [&]() -> SmallVector<Value, 2> {
+            return {b.sum("w", s.tileK / s.warpK, [&](Index warp) {
+              return Window{exchange, {warp, b.index(0), b.index(0)}}.read(
+                  b, row, column, 1);
+            })};
+          });
     });
   });
 }

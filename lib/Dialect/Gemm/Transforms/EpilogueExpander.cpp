@@ -96,12 +96,14 @@ EpilogueExpander::EpilogueExpander(EpilogueOpInterface op,
                                    gpu::GPUFuncOp kernel,
                                    std::function<Value(Value)> getMatrix)
     : op(op), block(spellOutEpilogue(op)), getMatrix(std::move(getMatrix)) {
+  // Kernels whose epilogues have one name share the function.
+  auto hint = block.getTerminator()->getAttrOfType<StringAttr>(kNameHint);
+  std::string name = hint ? hint.str() : (kernel.getName() + "_epilogue").str();
   for (OpOperand &result : block.getTerminator()->getOpOperands()) {
     std::string number = op->getNumResults() > 1
                              ? std::to_string(result.getOperandNumber())
                              : "";
-    helpers.push_back(
-        outline(result.get(), kernel.getName() + "_epilogue" + number, kernel));
+    helpers.push_back(outline(result.get(), name + number, kernel));
   }
 }
 
@@ -214,7 +216,9 @@ Value EpilogueExpander::compute(Site &site, unsigned result, unsigned element) {
   SmallVector<Value> arguments;
   for (Value input : helper.inputs)
     arguments.push_back(evaluate(site, input, element));
-  return func::CallOp::create(site.b, helper.function, arguments).getResult(0);
+  Value call =
+      func::CallOp::create(site.b, helper.function, arguments).getResult(0);
+  return site.width > 1 ? named(call, "d" + Twine(element)) : call;
 }
 
 void EpilogueExpander::expand(KernelBuilder &b, ValueRange sums,

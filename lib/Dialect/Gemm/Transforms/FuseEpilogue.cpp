@@ -3,6 +3,7 @@
 #include "Epilogue.h"
 #include "Tensors.h"
 #include "mcemm/Dialect/Gemm/Transforms/Passes.h"
+#include "mcemm/Support/Hints.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
@@ -110,6 +111,7 @@ static Operation *merge(EpilogueOpInterface producer, ElementwiseOp consumer) {
   llvm::append_range(tensors, consumer.getResults());
   llvm::append_range(elements, source.getTerminator()->getOperands());
   yield->setOperands(elements);
+  copyHints(source.getTerminator(), yield);
 
   // An op cannot change its results, so a new one takes over its regions.
   OperationState state(producer->getLoc(), producer->getName(),

@@ -26,6 +26,7 @@ public:
 
   void allocate() override;
   void multiply(MultiplyTilesOp op) override;
+  void finish(StoreTileOp first) override;
   void store(StoreTileOp op) override;
 
 private:
@@ -42,6 +43,8 @@ private:
   /// The array's shape.
   int64_t rows, columns;
   Index warpRow, warpColumn, laneRow, laneColumn;
+  /// Where this lane's first sum belongs in the results.
+  Index firstRow = b.index(0), firstColumn = b.index(0);
   Registers sums;
 };
 
@@ -132,6 +135,15 @@ void MatrixUnit::multiply(MultiplyTilesOp op) {
   });
 }
 
+void MatrixUnit::finish(StoreTileOp first) {
+  auto [row, column] = getOrigin(b, first);
+  b.commented("Where this lane's first sum belongs.",
+              [&, row = row, column = column] {
+                firstRow = (row + warpRow + laneRow).named("row");
+                firstColumn = (column + warpColumn + laneColumn).named("col");
+              });
+}
+
 void MatrixUnit::store(StoreTileOp op) {
   auto getSum = [&](Index i, Index j, Index e) -> Value {
     return FragmentGetOp::create(b, b.getF32Type(), sums.load(b, {i, j}), e);
@@ -139,8 +151,8 @@ void MatrixUnit::store(StoreTileOp op) {
   // Columns go outside, so that what the epilogue reads for one is read once.
   b.unrolled("j", columns, [&](Index j) {
     b.unrolled("i", rows, [&](Index i) {
-      Index row = warpRow + laneRow + i * kFragmentSize;
-      Index column = warpColumn + laneColumn + j * kFragmentSize;
+      Index row = firstRow + i * kFragmentSize;
+      Index column = firstColumn + j * kFragmentSize;
       if (!op.getRowBound() && !op.getColumnBound())
         return storeSums(b, op, row, column, [&]() -> SmallVector<Value, 2> {
           return {getSum(i, j, b.index(0)), getSum(i, j, b.index(1))};

@@ -96,11 +96,16 @@ Factor Factor::getB(MultiplyTilesOp op) {
                     op.getBoundK(), op.getTransposeB());
 }
 
+std::pair<Index, Index> gemm::getOrigin(KernelBuilder &b, StoreTileOp op) {
+  return {b.index(op.getIndices().drop_back().back()),
+          b.index(op.getIndices().back())};
+}
+
 void gemm::storeSums(KernelBuilder &b, StoreTileOp op, Index row, Index column,
                      function_ref<SmallVector<Value, 2>()> sums) {
-  SmallVector<Value, 3> at =
-      Window{nullptr, op.getIndices()}.at(b, row, column);
-  Value inside = b.below(b.index(at.end()[-2]), op.getRowBound());
-  inside = b.both(inside, b.below(b.index(at.back()), op.getColumnBound()));
+  SmallVector<Value, 3> at(op.getIndices().drop_back(2));
+  at.append({row, column});
+  Value inside = b.below(row, op.getRowBound());
+  inside = b.both(inside, b.below(column, op.getColumnBound()));
   b.when(inside, [&] { StoreOp::create(b, sums(), at); });
 }

@@ -67,7 +67,10 @@ struct Factor {
 /// How the rows of a tensor, or of a buffer in threadgroup memory, lie.
 Problem::Operand getStorageOfMatrix(mlir::Value matrix);
 
-/// Builds a `gemm.store` of `sums` at `row` and `column` into the tile of `op`.
+/// The row and column at which the tile of `op` starts.
+std::pair<Index, Index> getOrigin(KernelBuilder &b, StoreTileOp op);
+
+/// Builds a `gemm.store` of `sums` at `row` and `column` of the results.
 /// If `op` has bounds, there must be only one sum.
 void storeSums(KernelBuilder &b, StoreTileOp op, Index row, Index column,
                llvm::function_ref<llvm::SmallVector<mlir::Value, 2>()> sums);
@@ -82,7 +85,7 @@ public:
   virtual void allocate() = 0;
   virtual void multiply(MultiplyTilesOp op) = 0;
   /// Brings the sums to the threads that will store them. All threads get here.
-  virtual void finish() {}
+  virtual void finish(StoreTileOp first) = 0;
   virtual void store(StoreTileOp op) = 0;
 };
 

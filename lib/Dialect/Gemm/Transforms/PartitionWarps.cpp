@@ -59,7 +59,7 @@ static LogicalResult partitionAccumulator(AllocTileOp tile,
   }
   // Peeling puts the stores in the branches of one `scf.if`.
   b.setInsertionPoint(tile->getBlock()->findAncestorOpInBlock(*stores.front()));
-  unit->finish();
+  unit->finish(stores.front());
   for (StoreTileOp op : stores) {
     b.setInsertionPoint(op);
     b.commented(getComment(op), [&] { unit->store(op); });
