@@ -16,7 +16,7 @@ constexpr int64_t kMaxVectorWidth = 4;
 constexpr int64_t kWordBytes = 4;
 
 //===----------------------------------------------------------------------===//
-// Long vectors
+// Types
 //===----------------------------------------------------------------------===//
 
 Type gemm::convertDataType(Type type) {
@@ -28,15 +28,6 @@ Type gemm::convertDataType(Type type) {
   return VectorType::get(vector.getNumElements() * getElementBytes(type) /
                              kWordBytes,
                          IntegerType::get(type.getContext(), 32));
-}
-
-Value gemm::extractFromWords(KernelBuilder &b, Value words, VectorType type,
-                             Index position) {
-  int64_t perWord = kWordBytes / getElementBytes(type);
-  Value word = b.extract(words, position / perWord);
-  word = msl::AsTypeOp::create(
-      b, getElementsType(type.getElementType(), perWord), word);
-  return b.extract(word, position % perWord);
 }
 
 //===----------------------------------------------------------------------===//
@@ -77,6 +68,36 @@ LogicalResult Helpers::adopt(Operation *function, Operation *anchor) {
   return success();
 }
 
+/// What Metal calls a vector of floats, or would if it had one so long.
+static std::string getName(VectorType type) {
+  Type element = type.getElementType();
+  return (element.isF16()    ? "half"
+          : element.isBF16() ? "bfloat"
+                             : "float") +
+         std::to_string(type.getNumElements());
+}
+
+func::FuncOp Helpers::getElementOfWords(VectorType type) {
+  Type element = type.getElementType();
+  auto [function, isNew] = declare(
+      getName(type) + "_element",
+      FunctionType::get(
+          type.getContext(),
+          {convertDataType(type), IndexType::get(type.getContext())}, element),
+      {"words", "e"});
+  if (!isNew)
+    return function;
+
+  KernelBuilder b(function);
+  b.setInsertionPointToStart(&function.front());
+  int64_t perWord = kWordBytes / getElementBytes(type);
+  Index e = b.index(function.getArgument(1));
+  Value word = b.extract(function.getArgument(0), e / perWord);
+  word = msl::AsTypeOp::create(b, getElementsType(element, perWord), word);
+  func::ReturnOp::create(b, b.extract(word, e % perWord));
+  return function;
+}
+
 /// Reads the elements one by one.
 static Value loadElements(KernelBuilder &b, VectorType type, Value pointer,
                           Index first, Index end) {
@@ -98,16 +119,13 @@ func::FuncOp Helpers::getEdgeLoad(VectorType type, int64_t alignBytes) {
        index = IndexType::get(type.getContext());
   int64_t width = type.getNumElements();
   bool packed = alignBytes < width * getElementBytes(type);
-  StringRef scalar = element.isF16()    ? "half"
-                     : element.isBF16() ? "bfloat"
-                                        : "float";
   auto pointerType = msl::PointerType::get(element, msl::AddressSpace::Device,
                                            /*isConst=*/true);
-  auto [function, isNew] = declare(
-      "load_edge_" + Twine(packed ? "packed_" : "") + scalar + Twine(width),
-      FunctionType::get(type.getContext(), {pointerType, index, index},
-                        convertDataType(type)),
-      {"p", "first", "end"});
+  auto [function, isNew] =
+      declare("load_edge_" + Twine(packed ? "packed_" : "") + getName(type),
+              FunctionType::get(type.getContext(), {pointerType, index, index},
+                                convertDataType(type)),
+              {"p", "first", "end"});
   if (!isNew)
     return function;
 

@@ -162,9 +162,11 @@ KernelLowering::Results KernelLowering::lower(vector::ExtractOp op) {
                        ? b.index(get(op.getDynamicPosition().front()))
                        : b.index(op.getStaticPosition().front());
   Value vector = get(op.getSource());
-  return {vector.getType() == type
-              ? b.extract(vector, position)
-              : extractFromWords(b, vector, type, position)};
+  if (vector.getType() == type)
+    return {b.extract(vector, position)};
+  return func::CallOp::create(b, helpers.getElementOfWords(type),
+                              ValueRange{vector, position})
+      .getResults();
 }
 
 /// For the ops that Metal prints as they are.

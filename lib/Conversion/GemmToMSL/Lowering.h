@@ -15,10 +15,6 @@ namespace mcemm::gemm {
 /// most four elements, so a longer one becomes the 32-bit words that hold it.
 mlir::Type convertDataType(mlir::Type type);
 
-/// Element `position` of a vector of `type`, whose converted value is `words`.
-mlir::Value extractFromWords(KernelBuilder &b, mlir::Value words,
-                             mlir::VectorType type, Index position);
-
 /// The functions that supply what Metal lacks. Each is added to the module when
 /// first asked for, under a name that says all that it does.
 class Helpers {
@@ -28,6 +24,9 @@ public:
   /// `(pointer, first, end)`: a vector whose elements, numbered from `first`,
   /// are read if they come before `end` and are zero otherwise.
   mlir::func::FuncOp getEdgeLoad(mlir::VectorType type, int64_t alignBytes);
+
+  /// `(words, e)`: element `e` of a long vector.
+  mlir::func::FuncOp getElementOfWords(mlir::VectorType type);
 
   /// Replaces the math ops under `root` that Metal has no function for.
   mlir::LogicalResult callMissingMath(mlir::Operation *root);

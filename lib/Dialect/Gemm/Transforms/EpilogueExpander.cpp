@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::gemm;
 
-/// An epilogue of more ops than this is worth a function.
+/// An epilogue of more ops than this, casts aside, is worth a function.
 constexpr size_t kMaxInlineOps = 2;
 
 /// One place where the epilogue is applied, to `width` neighbours.
@@ -57,7 +57,8 @@ EpilogueExpander::Helper EpilogueExpander::outline(Value result,
     ops.push_back(&inner);
     needed.insert_range(inner.getOperands());
   }
-  if (ops.size() <= kMaxInlineOps)
+  if (ops.size() - llvm::count_if(ops, llvm::IsaPred<CastOpInterface>) <=
+      kMaxInlineOps)
     return {};
   std::reverse(ops.begin(), ops.end());
 
@@ -65,6 +66,9 @@ EpilogueExpander::Helper EpilogueExpander::outline(Value result,
   for (Value argument : block.getArguments())
     if (needed.contains(argument))
       inputs.insert(argument);
+  for (SumSlicesOp sum : block.getOps<SumSlicesOp>())
+    if (needed.contains(sum))
+      inputs.insert(sum);
   for (Operation *inner : ops)
     for (Value operand : inner->getOperands())
       if (!llvm::is_contained(ops, operand.getDefiningOp()))

@@ -148,6 +148,18 @@ static Index buildIndex(KernelBuilder &b, const LinearIndex &index) {
   return sum + index.constant;
 }
 
+/// A stride as an i64. One that is a product of sizes may not fit in less.
+static Value widenStride(KernelBuilder &b, Index stride) {
+  auto product = stride.getConstant()
+                     ? nullptr
+                     : Value(stride).getDefiningOp<arith::MulIOp>();
+  if (!product)
+    return b.toLong(stride);
+  Value lhs = widenStride(b, b.index(product.getLhs()));
+  Value rhs = widenStride(b, b.index(product.getRhs()));
+  return arith::MulIOp::create(b, lhs, rhs, arith::IntegerOverflowFlags::nsw);
+}
+
 /// Moves `pointer` by the parts of `by` that need 64 bits. Returns the rest.
 static Index displace(KernelBuilder &b, Value &pointer, const Displacement &by,
                       const Layout &layout) {
@@ -160,8 +172,8 @@ static Index displace(KernelBuilder &b, Value &pointer, const Displacement &by,
       rest = rest + index.constant * *fixed;
     } else if (!(index == LinearIndex())) {
       Value count = b.toLong(buildIndex(b, index));
-      Value step =
-          b.toLong(fixed ? b.index(*fixed) : b.index(cast<Value>(stride)));
+      Value step = widenStride(b, fixed ? b.index(*fixed)
+                                        : b.index(cast<Value>(stride)));
       pointer = OffsetOp::create(
           b, pointer,
           arith::MulIOp::create(b, count, step,
@@ -206,11 +218,12 @@ static StringRef getBufferName(Value pointer) {
   return getNameHint(pointer);
 }
 
-/// Names `pointer` if `access` is not the only statement in which it appears.
+/// Names `pointer` if it serves a loop, or more accesses than this one.
 static void nameIfShared(Value pointer, Operation *access,
                          const Layout &layout) {
   Operation *op = pointer.getDefiningOp<OffsetOp>();
-  if (!op || op->getBlock() == access->getBlock())
+  if (!op || (op->use_empty() && op->getParentOfType<scf::ForOp>() ==
+                                     access->getParentOfType<scf::ForOp>()))
     return;
   StringRef role = layout.inDeviceMemory  ? "_ptr"
                    : isa<WriteOp>(access) ? "_dst"
