@@ -153,7 +153,9 @@ Value FunctionBuilder::buildEpilogue(Value product, Type resultType) {
 
   if (!elementType.isF32())
     x = arith::TruncFOp::create(b, elementType, x);
-  gemm::YieldOp::create(b, x);
+  // This names the epilogue's function, which kernels can then share.
+  gemm::YieldOp::create(b, x)->setAttr(
+      kNameHint, b.getStringAttr(settings.getEpilogueName()));
   return op.getResult(0);
 }
 

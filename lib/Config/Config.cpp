@@ -107,7 +107,8 @@ void Expander::addKernel(unsigned line) {
   if (settings.alignBytes <= settings.getElementBytes())
     settings.alignBytes.reset();
   if (settings.name.empty())
-    settings.name = deriveName(settings);
+    settings.name = deriveName("gemm", settings,
+                               [](StringRef key) { return key != "name"; });
 
   // Equal settings have equal names, so this also merges equal kernels.
   auto [entry, isNew] =

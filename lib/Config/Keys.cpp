@@ -251,11 +251,12 @@ std::string KernelKey::getNamePart(const KeyValue &value) const {
   return prefix.str() + digits;
 }
 
-std::string config::deriveName(const Settings &settings) {
-  std::string name = "gemm";
+std::string config::deriveName(StringRef stem, const Settings &settings,
+                               function_ref<bool(StringRef key)> counts) {
+  std::string name = stem.str();
   for (const KernelKey &key : getKernelKeys()) {
     KeyValue value = key.field.get(settings);
-    if (!key.domain.names && (key.isAlwaysNamed() || value != key.getDefault()))
+    if (counts(key.name) && (key.isAlwaysNamed() || value != key.getDefault()))
       name += "_" + key.getNamePart(value);
   }
   return name;

@@ -82,8 +82,10 @@ struct FileKey {
 llvm::ArrayRef<FileKey> getFileKeys();
 Domain getTargetDomain();
 
-/// Differs for any two settings that differ in more than `name`.
-std::string deriveName(const Settings &settings);
+/// `stem`, and a part for each key that `counts`. Differs for any two settings
+/// that differ in such a key.
+std::string deriveName(llvm::StringRef stem, const Settings &settings,
+                       llvm::function_ref<bool(llvm::StringRef key)> counts);
 
 /// The shortest decimal that reads back as `number`.
 std::string formatNumber(float number);

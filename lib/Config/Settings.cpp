@@ -40,6 +40,12 @@ std::string Settings::getFormula() const {
   return "D = " + (activation == "none" ? sum : activation + "(" + sum + ")");
 }
 
+std::string Settings::getEpilogueName() const {
+  return deriveName("epilogue", *this, [](StringRef key) {
+    return is_contained({"dtype", "alpha", "beta", "bias", "activation"}, key);
+  });
+}
+
 json::Object config::toEntry(const Settings &settings,
                              const gemm::Schedule &schedule) {
   Settings resolved = settings;

@@ -48,6 +48,9 @@ struct Settings {
   gemm::Problem getProblem() const;
   /// Such as "D = gelu(alpha * A * B^T + bias)".
   std::string getFormula() const;
+  /// Such as "epilogue_f16_bias_gelu"; equal for equal epilogues, and no
+  /// others.
+  std::string getEpilogueName() const;
 };
 
 struct Kernel {

@@ -30,7 +30,7 @@ def evaluate(activation, x):
     values = {}
     for line in ir.split("gemm.elementwise")[1].splitlines()[1:]:
         if "gemm.yield" in line:
-            return values[line.split()[1]]
+            return values[re.search(r"%\w+", line)[0]]
         result, op, rest = re.match(r" *(%\w+) = ([\w.]+(?: olt)?)(.*)", line).groups()
         if op == "gemm.element":
             values[result] = x
