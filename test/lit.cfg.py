@@ -17,6 +17,7 @@ config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
+config.environment["MCEMM_DEVICE"] = "cpu"
 config.environment["XDG_CACHE_HOME"] = str(build / "cache")
 
 # `tools/dev` puts the Python packages that some tests need in a virtual environment.
@@ -30,7 +31,13 @@ config.substitutions += [
     ("%cxx", config.cxx),
     ("%cc", config.cc),
     ("%llvm_lib_dir", config.llvm_lib_dir),
+    ("%libdir", config.libdir),
+    ("%shlibext", config.shlibext),
 ]
+if config.shlibext == ".so":
+    config.available_features.add("elf")
 
 if lit_config.params.get("full"):
     config.available_features.add("full")
+if lit_config.params.get("sanitized"):
+    config.available_features.add("sanitized")

@@ -47,7 +47,8 @@ public:
     return result;
   }
 
-  template <typename T> Expected<T> finish(T result) {
+  template <typename T>
+  Expected<T> finish(T result) {
     rest = rest.ltrim();
     if (!rest.empty())
       fail("an operator");

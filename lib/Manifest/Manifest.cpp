@@ -94,7 +94,8 @@ public:
   }
 
 private:
-  template <typename... Args> void fail(const char *format, Args &&...args) {
+  template <typename... Args>
+  void fail(const char *format, Args &&...args) {
     if (problem.empty())
       problem = formatv(format, args...);
   }

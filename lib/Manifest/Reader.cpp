@@ -65,7 +65,8 @@ public:
             (path.empty() ? "" : path + ".") + key.str(), problem};
   }
 
-  template <typename Read> auto getList(Read read) const {
+  template <typename Read>
+  auto getList(Read read) const {
     std::vector<std::invoke_result_t<Read, const Field &>> items;
     const json::Array *array = value ? value->getAsArray() : nullptr;
     if (!array) {
@@ -102,7 +103,8 @@ public:
     return 0;
   }
 
-  template <typename T> T getParsed() const {
+  template <typename T>
+  T getParsed() const {
     Expected<T> parsed = T::parse(getString());
     if (parsed)
       return *parsed;
@@ -111,7 +113,7 @@ public:
   }
 
   Expr getExpr() const {
-    if (auto number = value ? value->getAsUINT64() : std::nullopt)
+    if (auto number = value ? value->getAsInteger() : std::nullopt; number >= 0)
       return *number;
     return getParsed<Expr>();
   }

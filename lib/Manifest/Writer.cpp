@@ -41,7 +41,8 @@ Line &Line::add(StringRef key, const json::Value &value) {
   return *this;
 }
 
-template <typename Range> static json::Array toStrings(const Range &items) {
+template <typename Range>
+static json::Array toStrings(const Range &items) {
   return json::Array(
       map_range(items, [](const auto &item) { return item.str(); }));
 }

@@ -5,3 +5,17 @@ mcemm_add_library(RunnerDevice
 target_compile_definitions(McemmRunnerDevice PRIVATE
   MCEMM_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")
 
+# Cases, operands and the reference.
+mcemm_add_library(Runner
+  SOURCES Case.cpp Checker.cpp Npy.cpp Operands.cpp Planner.cpp Solver.cpp
+          Values.cpp Reference/Approx.cpp Reference/Compare.cpp
+          Reference/ConfigReference.cpp Reference/Function.cpp
+          Reference/IRReference.cpp Reference/Projection.cpp
+          Reference/ScalarOps.cpp Reference/Tensor.cpp
+  LINK McemmGemmDialect McemmRunnerDevice MLIRBufferizationDialect
+       MLIRFuncDialect MLIRMathDialect MLIRMemRefDialect MLIRParser
+       MLIRTensorDialect)
+
+add_subdirectory(StandIn)
+add_subdirectory(CPU)
+add_subdirectory(CUDA)

@@ -117,7 +117,8 @@ Toolchain::getOrBuild(StringRef name, ArrayRef<StringRef> inputs,
     code = sys::fs::createUniqueDirectory(path + ".tmp", temporary);
   if (code)
     return createFileError(directory, code);
-  scope_exit cleanUp([&] { std::ignore = sys::fs::remove_directories(temporary); });
+  scope_exit cleanUp(
+      [&] { std::ignore = sys::fs::remove_directories(temporary); });
   Workspace workspace{std::string(temporary)};
   if (Error error = make(workspace))
     return error;

@@ -1,0 +1,333 @@
+//===- Operands.cpp - The memory of one case ------------------------------===//
+
+#include "Operands.h"
+#include "Random.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Process.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+using namespace llvm;
+using namespace mcemm::manifest;
+using namespace mcemm::runner;
+
+/// Before the pointer and after the last element.
+static constexpr uint64_t kMarginBytes = 4096;
+
+/// Eight bytes of what fills an output. In floats it is a NaN that arithmetic
+/// does not make and that inputs are not surrounded with.
+static uint64_t getSentinel(ElementType type) {
+  if (type == ElementType::F16)
+    return 0x7e5a7e5a7e5a7e5a;
+  return getInfo(type).isFloat() ? 0x7ffa7ffa7ffa7ffa : 0xa5a5a5a5a5a5a5a5;
+}
+
+/// The bytes from the pointer to the end of the last element. Saturates.
+static uint64_t getSpanBytes(const Operand &operand) {
+  if (operand.getNumElements() == 0)
+    return 0;
+  uint64_t end = SaturatingAdd<uint64_t>(operand.offset, 1);
+  for (auto [size, stride] : zip_equal(operand.shape, operand.strides))
+    end = SaturatingMultiplyAdd(size - 1, stride, end);
+  return SaturatingMultiply<uint64_t>(end, getInfo(operand.type).sizeBytes);
+}
+
+static Expected<Operand> evaluate(const Buffer &buffer, const Sizes &sizes) {
+  Operand operand{buffer.name, buffer.type, buffer.access};
+  for (auto [size, stride] : zip_equal(buffer.shape, buffer.strides)) {
+    if (Error error =
+            size.evaluate(sizes).moveInto(operand.shape.emplace_back()))
+      return error;
+    if (Error error =
+            stride.evaluate(sizes).moveInto(operand.strides.emplace_back()))
+      return error;
+  }
+  if (Error error = buffer.offset.evaluate(sizes).moveInto(operand.offset))
+    return error;
+  return operand;
+}
+
+/// The pages that hold elements, if those are few; otherwise all.
+static std::vector<Allocation::Extent> findExtents(const Operand &operand,
+                                                   uint64_t sizeBytes) {
+  constexpr uint64_t kLeastSparseBytes = uint64_t(64) << 20;
+  uint64_t page = sys::Process::getPageSizeEstimate();
+  uint64_t usedBytes =
+      operand.getNumElements() * getInfo(operand.type).sizeBytes;
+  if (sizeBytes < kLeastSparseBytes || sizeBytes / 4 < usedBytes)
+    return {{0, sizeBytes}};
+
+  std::vector<std::pair<uint64_t, uint64_t>> ranges = {{0, page}};
+  operand.forEachRun([&](uint64_t offsetBytes, uint64_t runBytes) {
+    uint64_t begin = operand.pointerOffsetBytes + offsetBytes;
+    ranges.emplace_back(alignDown(begin - kMarginBytes, page),
+                        alignTo(begin + runBytes + kMarginBytes, page));
+  });
+  sort(ranges);
+  std::vector<Allocation::Extent> extents;
+  uint64_t reached = 0;
+  for (auto [begin, end] : ranges) {
+    if (extents.empty() || begin > reached)
+      extents.push_back({begin, 0});
+    reached = std::max(reached, end);
+    extents.back().sizeBytes = reached - extents.back().offsetBytes;
+  }
+  return extents;
+}
+
+static void fillRandomly(const View &view, Data data, Random random) {
+  const ElementInfo &info = getInfo(view.type);
+  // Whole numbers from `least` on, `count` of them, times `scale`.
+  int64_t least = -3, count = 7;
+  double scale = 1;
+  if (data == Data::Random && info.isFloat())
+    std::tie(least, count, scale) =
+        std::tuple(-(1LL << 31), 1LL << 32, 0x1p-31);
+  else if (data == Data::Random)
+    std::tie(least, count) = std::tuple(-128, 256);
+  if (info.kind == ElementInfo::Kind::Unsigned)
+    std::tie(least, count) = std::tuple(0, info.precision == 1 ? 2 : count);
+
+  // Row by row, so that a row's values do not depend on how many follow.
+  unsigned axis = view.shape.empty() ? 0 : view.shape.size() - 1;
+  view.forEachStretch(axis,
+                      [&](IndexRef start, MutableArrayRef<double> values) {
+                        for (double &value : values)
+                          value = (least + random.below(count)) * scale;
+                        view.write(start, axis, values);
+                      });
+}
+
+void Operands::Unmap::operator()(char *data) const { munmap(data, sizeBytes); }
+
+Expected<char *> Operands::map(uint64_t sizeBytes, StringRef name) {
+  void *data = mmap(nullptr, sizeBytes, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (data == MAP_FAILED)
+    return createStringError(formatv("cannot map {0} bytes for {1}: {2}",
+                                     sizeBytes, name,
+                                     errnoAsErrorCode().message()));
+  return mappings.emplace_back(static_cast<char *>(data), Unmap{sizeBytes})
+      .get();
+}
+
+Error Operands::allocate(const Buffer &buffer, Operand &operand,
+                         const Case &theCase, bool isWritten) {
+  uint64_t statedBytes = 0, spanBytes = getSpanBytes(operand);
+  if (Error error = buffer.bytes.evaluate(theCase.sizes).moveInto(statedBytes))
+    return error;
+  uint64_t page = sys::Process::getPageSizeEstimate();
+  // Half of the machine's memory, less what the other operands have taken.
+  uint64_t freeBytes = sysconf(_SC_PHYS_PAGES) * page / 2;
+  for (const Allocation &allocation : launch.allocations)
+    for (Allocation::Extent extent : allocation.extents)
+      freeBytes -= extent.sizeBytes;
+  auto tooLarge = [&] {
+    return createStringError(buffer.name + ", of shape " +
+                             formatIndex(operand.shape) + " and strides " +
+                             formatIndex(operand.strides) +
+                             ", does not fit in this machine's memory");
+  };
+  if (!isUInt<46>(spanBytes) ||
+      operand.getNumElements() > freeBytes / getInfo(buffer.type).sizeBytes)
+    return tooLarge();
+  if (statedBytes < spanBytes)
+    return createStringError(
+        formatv("the manifest gives {0} {1} bytes, but its elements span {2}",
+                buffer.name, statedBytes, spanBytes));
+
+  operand.allocation = launch.allocations.size();
+  operand.pointerOffsetBytes =
+      kMarginBytes + theCase.offset * buffer.getAlignBytes();
+  Allocation allocation;
+  allocation.sizeBytes =
+      alignTo(operand.pointerOffsetBytes + spanBytes + kMarginBytes, page);
+  allocation.extents = findExtents(operand, allocation.sizeBytes);
+  for (Allocation::Extent extent : allocation.extents) {
+    if (extent.sizeBytes > freeBytes)
+      return tooLarge();
+    freeBytes -= extent.sizeBytes;
+  }
+  if (Error error =
+          map(allocation.sizeBytes, buffer.name).moveInto(allocation.data))
+    return error;
+  // All ones is a NaN in every float type.
+  uint64_t filler = isWritten ? getSentinel(buffer.type) : ~uint64_t(0);
+  for (Allocation::Extent extent : allocation.extents)
+    std::fill_n(
+        reinterpret_cast<uint64_t *>(allocation.data + extent.offsetBytes),
+        extent.sizeBytes / sizeof(uint64_t), filler);
+  launch.allocations.push_back(std::move(allocation));
+  return Error::success();
+}
+
+/// Copies an input that the launch will overwrite.
+Error Operands::keepInitial(const Operand &operand) {
+  const Allocation &allocation = launch.allocations[operand.allocation];
+  char *copy = nullptr;
+  if (Error error = map(allocation.sizeBytes, operand.name).moveInto(copy))
+    return error;
+  for (auto [offsetBytes, sizeBytes] : allocation.extents)
+    std::copy_n(allocation.data + offsetBytes, sizeBytes, copy + offsetBytes);
+  View &view = initial[operand.name];
+  view.data = copy + (view.data - allocation.data);
+  return Error::success();
+}
+
+/// Makes D the same memory as C, which has been allocated.
+static Error aliasOutput(Operand &d, const Operand *c) {
+  if (!c || std::tie(c->type, c->shape, c->strides, c->offset) !=
+                std::tie(d.type, d.shape, d.strides, d.offset))
+    return createStringError(
+        "C and D can be one buffer only if their types and strides agree");
+  d.allocation = c->allocation;
+  d.pointerOffsetBytes = c->pointerOffsetBytes;
+  return Error::success();
+}
+
+static Error fillInput(const View &view, StringRef name, const Case &theCase,
+                       const Request &request) {
+  auto given = request.inputs.find(name.str());
+  if (given == request.inputs.end()) {
+    fillRandomly(view, theCase.data, Random(request.seed, name));
+    return Error::success();
+  }
+  if (Error error = given->second.forEach(
+          view.shape, theCase.sizes,
+          [&](IndexRef index, double value) { view.write(index, 0, value); }))
+    return createStringError("--set " + name + ": " +
+                             toString(std::move(error)));
+  return Error::success();
+}
+
+static Error describeDispatches(const Kernel &kernel, const Case &theCase,
+                                Launch &launch) {
+  launch.params.resize(kernel.getParamsBytes());
+  for (const Param &param : kernel.params)
+    View{launch.params.data() + param.offsetBytes, param.type}.write(
+        {}, 0, theCase.params.at(param.name));
+  for (const Dispatch &dispatch : kernel.dispatches)
+    for (auto [expr, count] :
+         zip_equal(dispatch.threadgroups, launch.threadgroups.emplace_back())) {
+      if (Error error = expr.evaluate(theCase.sizes).moveInto(count))
+        return error;
+      if (!isUInt<32>(count))
+        return createStringError(formatv(
+            "'{0}' gives {1} threadgroups, and a grid has at most 2^32 - 1",
+            expr.str(), count));
+    }
+  return Error::success();
+}
+
+Expected<std::unique_ptr<Operands>>
+Operands::create(const Kernel &kernel, const Case &theCase,
+                 const Request &request, ArrayRef<std::string> unread) {
+  auto self = std::make_unique<Operands>();
+  Launch &launch = self->launch;
+  launch.seed = request.seed;
+  if (Error error = describeDispatches(kernel, theCase, launch))
+    return error;
+
+  for (const Buffer &buffer : kernel.buffers) {
+    Expected<Operand> operand = evaluate(buffer, theCase.sizes);
+    if (!operand)
+      return operand.takeError();
+    bool isWritten =
+        buffer.access != Access::Read || (theCase.alias && buffer.name == "C");
+    if (Error error =
+            theCase.alias && buffer.name == "D"
+                ? aliasOutput(*operand, launch.findOperand("C"))
+                : self->allocate(buffer, *operand, theCase, isWritten))
+      return error;
+
+    // An empty buffer's offset may point anywhere.
+    uint64_t offset = operand->getNumElements() ? operand->offset : 0;
+    View view{launch.getPointer(*operand) +
+                  offset * getInfo(buffer.type).sizeBytes,
+              buffer.type, Index(IndexRef(operand->shape)),
+              Index(IndexRef(operand->strides))};
+    self->current[buffer.name] = self->initial[buffer.name] = view;
+    if (is_contained(unread, buffer.name) && !isWritten) {
+      // It stays NaN, and with no valid element any read of it is a fault.
+      operand->shape.assign(operand->shape.size(), 0);
+    } else if (buffer.access == Access::Read ||
+               buffer.access == Access::ReadWrite) {
+      if (Error error = fillInput(view, buffer.name, theCase, request))
+        return error;
+      if (Error error =
+              isWritten ? self->keepInitial(*operand) : Error::success())
+        return error;
+    }
+    launch.operands.push_back(std::move(*operand));
+  }
+  return self;
+}
+
+/// The distance from the pointer of the first byte that is no element's and no
+/// longer holds the sentinel.
+static std::optional<int64_t> findStrayWrite(const Operand &operand,
+                                             const Allocation &allocation) {
+  std::vector<std::pair<uint64_t, uint64_t>> runs;
+  operand.forEachRun([&](uint64_t offsetBytes, uint64_t sizeBytes) {
+    uint64_t begin = operand.pointerOffsetBytes + offsetBytes;
+    runs.emplace_back(begin, begin + sizeBytes);
+  });
+  sort(runs);
+  auto sentinel = bit_cast<std::array<char, 8>>(getSentinel(operand.type));
+  auto run = runs.begin();
+  for (auto [begin, sizeBytes] : allocation.extents)
+    for (uint64_t at = begin; at < begin + sizeBytes;) {
+      if (run != runs.end() && run->first <= at)
+        at = std::max(at, (run++)->second);
+      else if (allocation.data[at] != sentinel[at % sentinel.size()])
+        return at - operand.pointerOffsetBytes;
+      else
+        ++at;
+    }
+  return std::nullopt;
+}
+
+std::vector<std::string> Operands::findStrayAndMissingWrites() const {
+  std::vector<std::string> findings;
+  for (const Operand &operand : launch.operands) {
+    if (operand.access == Access::Read)
+      continue;
+    if (auto at =
+            findStrayWrite(operand, launch.allocations[operand.allocation]))
+      findings.push_back(formatv(
+          "{0} was written outside its elements, {1} bytes from its pointer",
+          operand.name, *at));
+
+    // A short integer may equal the sentinel by right.
+    const ElementInfo &info = getInfo(operand.type);
+    if (operand.access != Access::Write ||
+        (!info.isFloat() && info.sizeBytes < 4))
+      continue;
+    View bits = getView(operand.name);
+    bits.type = info.sizeBytes == 2   ? ElementType::I16
+                : info.sizeBytes == 4 ? ElementType::I32
+                                      : ElementType::I64;
+    uint64_t pattern = getSentinel(operand.type), missing = 0;
+    double sentinel =
+        View{reinterpret_cast<char *>(&pattern), bits.type}.get({});
+    Index first;
+    unsigned axis = bits.getInnerAxis();
+    bits.forEachStretch(
+        axis, [&](IndexRef start, MutableArrayRef<double> values) {
+          bits.read(start, axis, values);
+          if (double *found = find(values, sentinel); found != values.end()) {
+            if (missing == 0 && !start.empty()) {
+              first.assign(start);
+              first[axis] += found - values.begin();
+            }
+            missing += count(values, sentinel);
+          }
+        });
+    if (missing)
+      findings.push_back(formatv(
+          "{0} of {1} elements of {2} were not written; the first is {2}{3}",
+          missing, operand.getNumElements(), operand.name, formatIndex(first)));
+  }
+  return findings;
+}

@@ -1,0 +1,49 @@
+//===- Operands.h - The memory of one case --------------------------------===//
+
+#ifndef MCEMM_LIB_RUNNER_OPERANDS_H
+#define MCEMM_LIB_RUNNER_OPERANDS_H
+
+#include "mcemm/Runner/Case.h"
+#include "mcemm/Runner/Device.h"
+
+namespace mcemm::runner {
+
+/// Owns and fills what a launch points at. All around an input, its row gaps
+/// included, is NaN; an output and all around it hold a sentinel.
+class Operands {
+public:
+  /// `unread` names the inputs that the kernel must not touch.
+  static llvm::Expected<std::unique_ptr<Operands>>
+  create(const manifest::Kernel &kernel, const Case &theCase,
+         const Request &request, llvm::ArrayRef<std::string> unread);
+
+  const Launch &getLaunch() const { return launch; }
+  /// The buffer as it is now.
+  const View &getView(llvm::StringRef name) const { return current.at(name); }
+  const llvm::StringMap<View> &getViews() const { return current; }
+  /// The buffers as they were before the launch.
+  const llvm::StringMap<View> &getInitialViews() const { return initial; }
+
+  /// Describes each output that has elements unwritten, or that was written
+  /// outside of.
+  std::vector<std::string> findStrayAndMissingWrites() const;
+
+private:
+  struct Unmap {
+    uint64_t sizeBytes;
+    void operator()(char *data) const;
+  };
+
+  llvm::Expected<char *> map(uint64_t sizeBytes, llvm::StringRef name);
+  llvm::Error allocate(const manifest::Buffer &buffer, Operand &operand,
+                       const Case &theCase, bool isWritten);
+  llvm::Error keepInitial(const Operand &operand);
+
+  std::vector<std::unique_ptr<char, Unmap>> mappings;
+  Launch launch;
+  llvm::StringMap<View> current, initial;
+};
+
+} // namespace mcemm::runner
+
+#endif // MCEMM_LIB_RUNNER_OPERANDS_H

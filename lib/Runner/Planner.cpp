@@ -1,0 +1,125 @@
+//===- Planner.cpp - Choosing the cases that a kernel runs ----------------===//
+
+#include "Planner.h"
+#include "Solver.h"
+
+using namespace llvm;
+using namespace mcemm::manifest;
+using namespace mcemm::runner;
+
+/// A kernel that nothing describes still answers to --shape if it has M, N and
+/// K.
+static std::optional<Problem> getProblem(const Kernel &kernel,
+                                         const Reference *reference) {
+  if (reference)
+    return reference->problem;
+  if (kernel.findParam("M") && kernel.findParam("N") && kernel.findParam("K"))
+    return Problem{Expr::param("M"), Expr::param("N"), Expr::param("K")};
+  return std::nullopt;
+}
+
+static uint64_t getSetting(const Kernel &kernel, StringRef key,
+                           int64_t otherwise, int64_t most = 4096) {
+  std::optional<int64_t> value =
+      kernel.config ? kernel.config->getInteger(key) : std::nullopt;
+  return std::clamp<int64_t>(value.value_or(otherwise), 1, most);
+}
+
+/// The cases that find faults; docs/running.md lists them.
+static SmallVector<Wish> getDefaultWishes(const Kernel &kernel) {
+  uint64_t m = getSetting(kernel, "tileM", 64);
+  uint64_t n = getSetting(kernel, "tileN", 64);
+  uint64_t k = getSetting(kernel, "tileK", 16);
+  uint64_t slices = getSetting(kernel, "splitK", 1);
+  auto wish = [](Shape shape, Data data, uint64_t pad, uint64_t offset) {
+    return Wish{shape, /*shapeIsExact=*/false, data, pad, offset};
+  };
+  SmallVector<Wish> wishes = {
+      wish({1, 1, 1}, Data::Integers, 0, 0),
+      wish({64, 64, 64}, Data::Random, 0, 0),
+      wish({65, 63, 17}, Data::Integers, 3, 1),
+      wish({130, 70, 0}, Data::Integers, 1, 0),
+      wish({0, 9, 5}, Data::Integers, 0, 0),
+      wish({2 * m + 3, 2 * n + 5, (3 + slices) * k + 7}, Data::Random, 5, 0),
+      wish({m + 9, n + n / 2, (2 + slices) * k}, Data::Integers, 0, 0)};
+  wishes.back().alias = true;
+  if (kernel.findParam("beta")) {
+    wishes.push_back(wish({m + 1, n + 1, 1}, Data::Integers, 0, 0));
+    wishes.back().zeroBeta = true;
+  }
+  return wishes;
+}
+
+static SmallVector<Wish> getWishes(const Kernel &kernel,
+                                   const Request &request) {
+  SmallVector<Wish> shapes;
+  for (const Shape &shape : request.shapes)
+    shapes.push_back({shape, /*shapeIsExact=*/true});
+  if (shapes.empty() && request.forTiming)
+    shapes.push_back({{getSetting(kernel, "hintM", 1024, INT32_MAX),
+                       getSetting(kernel, "hintN", 1024, INT32_MAX),
+                       getSetting(kernel, "hintK", 1024, INT32_MAX)}});
+  if (shapes.empty() && request.oneCasePerShape)
+    shapes.push_back({{128, 128, 64}});
+  if (shapes.empty())
+    return getDefaultWishes(kernel);
+
+  SmallVector<Wish> wishes;
+  for (Wish wish : shapes) {
+    if (!request.oneCasePerShape)
+      wishes.push_back(wish);
+    wish.data = Data::Random;
+    wishes.push_back(wish);
+  }
+  return wishes;
+}
+
+Plan mcemm::runner::planCases(const Kernel &kernel, const Reference *reference,
+                              const Request &request) {
+  // About a second's work for the CPU device.
+  constexpr uint64_t kMaxDefaultMultiplyAdds = uint64_t(1) << 27;
+  bool limitsWork = reference && request.shapes.empty() && !request.forTiming;
+  auto isTooLarge = [&](Expected<Case> &solved) {
+    return limitsWork && solved &&
+           expectedToOptional(reference->multiplyAdds.evaluate(solved->sizes)) >
+               kMaxDefaultMultiplyAdds;
+  };
+
+  Plan plan;
+  bool hasLargeCase = false;
+  std::optional<Problem> problem = getProblem(kernel, reference);
+  for (Wish wish : getWishes(kernel, request)) {
+    wish.data = request.data.value_or(wish.data);
+    wish.pad = request.pad.value_or(wish.pad);
+    wish.offset = request.offset.value_or(wish.offset);
+    // A stride that the user chose may keep C and D apart.
+    wish.alias = request.alias || (wish.alias && request.params.empty());
+
+    // Where fixed sizes make a default case slow, the free ones shrink.
+    Expected<Case> solved = solve(kernel, problem, request, wish);
+    for (Shape &shape = wish.shape;
+         isTooLarge(solved) && std::max({shape.m, shape.n, shape.k}) > 1;) {
+      shape = {shape.m / 2 | 1, shape.n / 2 | 1, shape.k / 2 | 1};
+      solved = solve(kernel, problem, request, wish);
+    }
+    if (!solved) {
+      std::string reason = toString(solved.takeError());
+      if (wish.shapeIsExact)
+        reason = "cannot run " + wish.shape.str() + ": " + reason;
+      if (!is_contained(plan.refusals, reason))
+        plan.refusals.push_back(reason);
+      continue;
+    }
+    bool repeats = any_of(plan.cases, [&](const Case &other) {
+      return std::tie(other.params, other.offset, other.alias, other.data) ==
+             std::tie(solved->params, solved->offset, solved->alias,
+                      solved->data);
+    });
+    if (repeats || (isTooLarge(solved) && std::exchange(hasLargeCase, true)))
+      continue;
+    if (!plan.cases.empty() && plan.cases.back().sizes == solved->sizes)
+      plan.cases.back().isMeasured = false;
+    plan.cases.push_back(*solved);
+  }
+  return plan;
+}

@@ -1,0 +1,71 @@
+//===- Approx.cpp - A true value, and how far a kernel may be from it -----===//
+
+#include "Approx.h"
+
+#include <cmath>
+
+using mcemm::manifest::ElementType;
+using std::abs;
+
+namespace mcemm::runner {
+
+double getEpsilon(ElementType type) {
+  return 2.0 / double(uint64_t(1) << manifest::getInfo(type).precision);
+}
+
+Approx mayRound(Approx x, ElementType type, double magnitude) {
+  if (!manifest::getInfo(type).isFloat())
+    return {roundTo(type, x.value), x.error};
+  double rounded = roundTo(type, x.value);
+  if (x.error == 0 && rounded == x.value)
+    return x;
+  if (std::isinf(rounded))
+    return {x.value, INFINITY};
+  // GPUs may flush f32's subnormal numbers to zero; f16's have fixed spacing.
+  double least = type == ElementType::F16 ? 0x1p-24 : 0x1p-126;
+  return {x.value, x.error + getEpsilon(type) * (magnitude + x.error) + least};
+}
+
+Approx mustRound(Approx x, ElementType type) {
+  return applyMonotonic(x, [&](double value) { return roundTo(type, value); });
+}
+
+Approx add(Approx x, Approx y, ElementType type) {
+  // Fast math may reorder a sum, so its terms count and not only its result.
+  return mayRound({x.value + y.value, x.error + y.error}, type,
+                  abs(x.value) + abs(y.value));
+}
+
+Approx multiply(Approx x, Approx y, ElementType type) {
+  double product = x.value * y.value;
+  double error =
+      x.error * abs(y.value) + y.error * abs(x.value) + x.error * y.error;
+  return mayRound({product, error}, type, abs(product));
+}
+
+Approx divide(Approx x, Approx y, ElementType type) {
+  double quotient = x.value / y.value;
+  if (abs(y.value) <= y.error)
+    return {quotient, INFINITY};
+  double error = (x.error + abs(quotient) * y.error) / (abs(y.value) - y.error);
+  // Fast math multiplies by a reciprocal, so no quotient is exact.
+  return mayRound({quotient, error + kFunctionError * abs(quotient)}, type,
+                  abs(quotient));
+}
+
+Approx applyMonotonic(Approx x, llvm::function_ref<double(double)> f) {
+  double value = f(x.value);
+  if (x.error == 0)
+    return {value};
+  double low = f(x.value - x.error), high = f(x.value + x.error);
+  if (!std::isfinite(x.error) || std::isnan(low) || std::isnan(high))
+    return {value, INFINITY};
+  return {value,
+          low == high ? 0 : std::max(abs(low - value), abs(high - value))};
+}
+
+Approx either(Approx x, Approx y) {
+  return {x.value, x.error + abs(x.value - y.value) + y.error};
+}
+
+} // namespace mcemm::runner

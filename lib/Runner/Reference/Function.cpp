@@ -1,0 +1,236 @@
+//===- Function.cpp - A kernel's problem-level IR, parsed and measured ----===//
+
+#include "Function.h"
+#include "mcemm/Dialect/Gemm/IR/Gemm.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mcemm;
+using namespace mcemm::runner;
+using llvm::createStringError;
+using llvm::Error;
+using manifest::Expr;
+using Exprs = SmallVector<Expr>;
+
+static std::string getName(StringAttr given, StringRef prefix, unsigned index) {
+  return given ? given.str() : (prefix + Twine(index)).str();
+}
+
+std::string Function::getArgumentName(unsigned index) const {
+  return getName(
+      func::FuncOp(op).getArgAttrOfType<StringAttr>(index, gemm::kNameAttr),
+      "arg", index);
+}
+
+std::string Function::getResultName(unsigned index) const {
+  return getName(
+      func::FuncOp(op).getResultAttrOfType<StringAttr>(index, gemm::kNameAttr),
+      "result", index);
+}
+
+/// The buffer must be there, and of the type that the IR gives it.
+static Error checkBuffer(const manifest::Kernel &kernel, StringRef name,
+                         Type type) {
+  const manifest::Buffer *buffer = kernel.findBuffer(name);
+  auto shaped = dyn_cast<ShapedType>(type);
+  auto sizesAgree = [](int64_t size, const Expr &stated) {
+    return ShapedType::isDynamic(size) || stated == Expr(size);
+  };
+  if (buffer && shaped && shaped.hasRank() &&
+      getElementType(shaped.getElementType()) == buffer->type &&
+      llvm::equal(shaped.getShape(), buffer->shape, sizesAgree))
+    return Error::success();
+  return createStringError(llvm::formatv(
+      "{0} is a {1}, but the manifest has no such buffer", name, type));
+}
+
+Error Function::describeArguments(const manifest::Kernel &kernel) {
+  for (BlockArgument argument : op.getArguments()) {
+    std::string name = getArgumentName(argument.getArgNumber());
+    if (argument.use_empty())
+      continue;
+    if (isa<ShapedType>(argument.getType())) {
+      if (Error error = checkBuffer(kernel, name, argument.getType()))
+        return error;
+      shapes[argument] = Exprs(ArrayRef(kernel.findBuffer(name)->shape));
+    } else if (!kernel.findParam(name)) {
+      return createStringError(
+          name + " is a scalar, but the manifest has no such parameter");
+    } else if (argument.getType().isIntOrIndex()) {
+      sizes[argument] = Expr::param(name);
+    }
+  }
+  for (auto [index, type] : llvm::enumerate(op.getResultTypes()))
+    if (Error error = checkBuffer(kernel, getResultName(index), type))
+      return error;
+  return Error::success();
+}
+
+std::optional<Exprs> Function::fillShape(Type type,
+                                         ValueRange dynamicSizes) const {
+  Exprs shape;
+  for (int64_t size : cast<ShapedType>(type).getShape()) {
+    if (ShapedType::isStatic(size)) {
+      shape.push_back(size);
+      continue;
+    }
+    if (dynamicSizes.empty() || !sizes.contains(dynamicSizes.front()))
+      return std::nullopt;
+    shape.push_back(sizes.at(dynamicSizes.front()));
+    dynamicSizes = dynamicSizes.drop_front();
+  }
+  return shape;
+}
+
+std::optional<Exprs> Function::getShape(Operation *op) {
+  Type type = op->getResult(0).getType();
+  if (!cast<ShapedType>(type).hasRank() ||
+      !getElementType(getElementTypeOrSelf(type)))
+    return std::nullopt;
+  return TypeSwitch<Operation *, std::optional<Exprs>>(op)
+      .Case([&](gemm::MatmulOp matmul) {
+        Exprs a = shapes.at(matmul.getA()), b = shapes.at(matmul.getB());
+        Exprs shape;
+        if (a.size() == 3 || b.size() == 3)
+          shape.push_back(a.size() == 3 ? a[0] : b[0]);
+        Expr k = a.pop_back_val(), m = a.back();
+        Expr n = matmul.getTransposeB() ? b[b.size() - 2] : b.back();
+        if (matmul.getTransposeA())
+          std::swap(m, k);
+        products.push_back({m, n, k});
+        multiplyAdds =
+            multiplyAdds + (shape.empty() ? 1 : shape[0]) * m * n * k;
+        shape.append({m, n});
+        return shape;
+      })
+      .Case([&](gemm::ElementwiseOp elementwise) -> std::optional<Exprs> {
+        if (auto shape = fillShape(type, elementwise.getDynamicSizes()))
+          return shape;
+        // A dynamic size is that of a tensor which is read along it.
+        Block &body = elementwise.getEpilogue().front();
+        Exprs shape(cast<ShapedType>(type).getShape());
+        for (auto element : body.getOps<gemm::ElementOp>())
+          for (auto [index, size] :
+               llvm::zip(element.getIndices(), shapes.at(element.getTensor())))
+            if (auto position = dyn_cast<BlockArgument>(index);
+                position && position.getOwner() == &body &&
+                shape[position.getArgNumber()] == Expr(ShapedType::kDynamic))
+              shape[position.getArgNumber()] = size;
+        return shape;
+      })
+      .Case([&](tensor::CollapseShapeOp collapse) {
+        Exprs shape;
+        for (const ReassociationIndices &group :
+             collapse.getReassociationIndices()) {
+          Expr &size = shape.emplace_back(1);
+          for (int64_t axis : group)
+            size = size * shapes.at(collapse.getSrc())[axis];
+        }
+        return shape;
+      })
+      .Case([&](tensor::ExpandShapeOp expand) {
+        return fillShape(type, expand.getOutputShape());
+      })
+      .Case<tensor::EmptyOp, arith::ConstantOp>(
+          [&](auto) { return fillShape(type, op->getOperands()); })
+      .Case<tensor::CastOp, bufferization::ToTensorOp,
+            bufferization::MaterializeInDestinationOp>(
+          [&](auto) { return shapes.at(op->getOperand(0)); })
+      .Default(std::nullopt);
+}
+
+void Function::describeSize(Operation *op) {
+  Value result = op->getResult(0);
+  APInt constant;
+  if (matchPattern(result, m_ConstantInt(&constant))) {
+    sizes[result] = constant.getLimitedValue();
+    return;
+  }
+  if (op->getNumOperands() != 2 || !sizes.contains(op->getOperand(1)))
+    return;
+  Expr rhs = sizes.at(op->getOperand(1));
+  if (isa<tensor::DimOp, memref::DimOp>(op)) {
+    const Exprs &shape = shapes.at(op->getOperand(0));
+    if (rhs.getConstant().value_or(shape.size()) < shape.size())
+      sizes[result] = shape[*rhs.getConstant()];
+    return;
+  }
+  if (!sizes.contains(op->getOperand(0)))
+    return;
+  Expr lhs = sizes.at(op->getOperand(0));
+  if (isa<arith::AddIOp>(op))
+    sizes[result] = lhs + rhs;
+  else if (isa<arith::MulIOp>(op))
+    sizes[result] = lhs * rhs;
+  else if (isa<arith::DivUIOp, arith::DivSIOp>(op))
+    sizes[result] = lhs / rhs;
+}
+
+Error Function::describe(Operation *op) {
+  bool isKnown =
+      isa<func::ReturnOp, gemm::YieldOp, gemm::ElementOp, tensor::ExtractOp>(
+          op);
+  if (op->getNumResults() == 0) {
+    auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
+    isKnown |= store && isa<BlockArgument>(store.getDest());
+  } else if (isa<ShapedType>(op->getResult(0).getType())) {
+    std::optional<Exprs> shape = getShape(op);
+    isKnown = shape.has_value();
+    for (Value result : op->getResults())
+      shapes[result] = shape.value_or(Exprs());
+  } else {
+    describeSize(op);
+    if (ScalarFunction function = getScalarFunction(op))
+      scalarFunctions[op] = std::move(function);
+    isKnown |= scalarFunctions.contains(op) || sizes.contains(op->getResult(0));
+  }
+  if (isKnown)
+    return Error::success();
+  return createStringError(
+      llvm::formatv("{0} cannot be evaluated", op->getName()));
+}
+
+llvm::Expected<std::unique_ptr<Function>>
+Function::parse(const manifest::Kernel &kernel) {
+  auto self = std::make_unique<Function>();
+  MLIRContext &context = self->context;
+  context.loadDialect<arith::ArithDialect, bufferization::BufferizationDialect,
+                      func::FuncDialect, gemm::GemmDialect, math::MathDialect,
+                      memref::MemRefDialect, tensor::TensorDialect>();
+  // Front ends leave attributes of their own on functions.
+  context.allowUnregisteredDialects();
+  std::string message;
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
+    auto place = diagnostic.getLocation()->findInstanceOf<FileLineColLoc>();
+    if (message.empty())
+      message = llvm::formatv("line {0}: {1}", place ? place.getLine() : 1,
+                              diagnostic.str());
+  });
+  self->module = parseSourceString<ModuleOp>(*kernel.reference, &context);
+  if (!self->module)
+    return createStringError(message);
+
+  auto functions = self->module->getOps<func::FuncOp>();
+  if (!llvm::hasSingleElement(functions) ||
+      !(*functions.begin()).getBody().hasOneBlock())
+    return createStringError("there must be one function, of one block");
+  self->op = *functions.begin();
+  if (Error error = self->describeArguments(kernel))
+    return error;
+  for (Operation &op : self->op.front()) {
+    if (Error error = self->describe(&op))
+      return error;
+    for (Region &epilogue : op.getRegions())
+      for (Operation &nested : epilogue.getOps())
+        if (Error error = self->describe(&nested))
+          return error;
+  }
+  return self;
+}

@@ -1,0 +1,51 @@
+//===- Function.h - A kernel's problem-level IR, parsed and measured ------===//
+
+#ifndef MCEMM_LIB_RUNNER_REFERENCE_FUNCTION_H
+#define MCEMM_LIB_RUNNER_REFERENCE_FUNCTION_H
+
+#include "Reference.h"
+#include "ScalarOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+namespace mcemm::runner {
+
+/// What can be known of a kernel's `reference` before it has sizes.
+class Function {
+public:
+  /// Fails unless each op has a meaning here and the manifest has each buffer
+  /// and parameter that the function uses.
+  static llvm::Expected<std::unique_ptr<Function>>
+  parse(const manifest::Kernel &kernel);
+
+  /// What the manifest calls them.
+  std::string getArgumentName(unsigned index) const;
+  std::string getResultName(unsigned index) const;
+
+  mlir::func::FuncOp op;
+  /// For each tensor and memref.
+  llvm::DenseMap<mlir::Value, llvm::SmallVector<manifest::Expr>> shapes;
+  /// For the integers that sizes are made from.
+  llvm::DenseMap<mlir::Value, manifest::Expr> sizes;
+  llvm::DenseMap<mlir::Operation *, ScalarFunction> scalarFunctions;
+  llvm::SmallVector<Problem> products;
+  manifest::Expr multiplyAdds;
+
+private:
+  llvm::Error describeArguments(const manifest::Kernel &kernel);
+  llvm::Error describe(mlir::Operation *op);
+  void describeSize(mlir::Operation *op);
+  /// Nothing if the op is not known, or one of its sizes is not.
+  std::optional<llvm::SmallVector<manifest::Expr>>
+  getShape(mlir::Operation *op);
+  std::optional<llvm::SmallVector<manifest::Expr>>
+  fillShape(mlir::Type type, mlir::ValueRange dynamicSizes) const;
+
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+};
+
+} // namespace mcemm::runner
+
+#endif // MCEMM_LIB_RUNNER_REFERENCE_FUNCTION_H

@@ -1,0 +1,24 @@
+//===- ScalarOps.h - The meaning of scalar arith and math ops -------------===//
+
+#ifndef MCEMM_LIB_RUNNER_REFERENCE_SCALAROPS_H
+#define MCEMM_LIB_RUNNER_REFERENCE_SCALAROPS_H
+
+#include "Approx.h"
+#include "mlir/IR/Operation.h"
+
+namespace mcemm::runner {
+
+/// Signless integers count as signed, but `i1` is 0 or 1.
+std::optional<manifest::ElementType> getElementType(mlir::Type type);
+
+/// The value of an `IntegerAttr` or a `FloatAttr`.
+double getConstantValue(mlir::Attribute constant);
+
+using ScalarFunction = std::function<Approx(llvm::ArrayRef<Approx>)>;
+
+/// Gives an op's one result from its operands; empty if the op is not known.
+ScalarFunction getScalarFunction(mlir::Operation *op);
+
+} // namespace mcemm::runner
+
+#endif // MCEMM_LIB_RUNNER_REFERENCE_SCALAROPS_H

@@ -1,0 +1,28 @@
+//===- Solver.h - A value for each parameter of a kernel ------------------===//
+
+#ifndef MCEMM_LIB_RUNNER_SOLVER_H
+#define MCEMM_LIB_RUNNER_SOLVER_H
+
+#include "Reference/Reference.h"
+#include "mcemm/Runner/Case.h"
+
+namespace mcemm::runner {
+
+/// A case as it is wished for, before it meets a kernel.
+struct Wish {
+  Shape shape;
+  /// If not, sizes move to the nearest that the kernel takes.
+  bool shapeIsExact = false;
+  Data data = Data::Integers;
+  uint64_t pad = 0, offset = 0;
+  bool alias = false, zeroBeta = false;
+};
+
+/// The error says why the kernel cannot run what was asked.
+llvm::Expected<Case> solve(const manifest::Kernel &kernel,
+                           const std::optional<Problem> &problem,
+                           const Request &request, const Wish &wish);
+
+} // namespace mcemm::runner
+
+#endif // MCEMM_LIB_RUNNER_SOLVER_H

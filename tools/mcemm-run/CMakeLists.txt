@@ -1,0 +1,14 @@
+mcemm_add_tool(mcemm-run
+  SOURCES mcemm-run.cpp Candidates.cpp Console.cpp Options.cpp Report.cpp Run.cpp
+          Session.cpp Tune.cpp
+  LINK McemmDriver McemmRunner)
+target_compile_definitions(mcemm-run PRIVATE MCEMM_VERSION="${mcemm_VERSION}")
+
+foreach(device CPU CUDA Metal)
+  if(TARGET McemmRunner${device})
+    string(TOUPPER ${device} name)
+    target_link_libraries(mcemm-run PRIVATE McemmRunner${device})
+    set_property(SOURCE Session.cpp APPEND
+                 PROPERTY COMPILE_DEFINITIONS MCEMM_HAS_${name})
+  endif()
+endforeach()

@@ -1,0 +1,107 @@
+//===- Candidates.cpp - The schedules that the tuner tries ----------------===//
+
+#include "Candidates.h"
+#include "mcemm/Config/Config.h"
+#include "mcemm/Driver/Driver.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace mcemm;
+using namespace mcemm::runner;
+
+/// What a candidate's source is called in messages.
+static constexpr StringLiteral kSourceName = "candidate.metal";
+
+namespace {
+/// A handler of the compiler's messages.
+struct FirstError {
+  void operator()(const Message &message) {
+    if (text.empty() && message.severity == Message::Severity::Error)
+      text = message.text;
+  }
+  std::string text;
+};
+} // namespace
+
+static std::string describe(const gemm::Schedule &s) {
+  std::string text =
+      formatv("{0}, tile {1}x{2}x{3}, warp {4}x{5}x{6}, stages {7}",
+              gemm::stringifyUnit(s.unit), s.tileM, s.tileN, s.tileK, s.warpM,
+              s.warpN, s.warpK, s.stages);
+  if (s.paddingBytes)
+    text += formatv(", padding {0}", s.paddingBytes);
+  if (s.prefetch)
+    text += ", prefetch";
+  if (s.swizzle > 1)
+    text += formatv(", swizzle {0}", s.swizzle);
+  if (s.splitK > 1)
+    text += formatv(", splitK {0}", s.splitK);
+  return text;
+}
+
+std::string runner::formatConfig(ArrayRef<json::Object> entries,
+                                 StringRef target, StringRef output) {
+  std::string text;
+  raw_string_ostream os(text);
+  json::OStream out(os, /*IndentSize=*/2);
+  out.object([&] {
+    out.attribute("output", output);
+    out.attribute("target", target);
+    out.attribute("kernels",
+                  json::Array(map_range(entries, [](json::Object entry) {
+                    return json::Value(std::move(entry));
+                  })));
+  });
+  return text + "\n";
+}
+
+Expected<std::vector<Candidate>>
+runner::listCandidates(const manifest::Kernel &kernel, StringRef target,
+                       const Shape &shape, size_t limit) {
+  json::Object entry = *kernel.config;
+  entry["name"] = kernel.name;
+  FirstError error;
+  std::optional<config::Config> config =
+      config::read(formatConfig(entry, target, kSourceName), kernel.name,
+                   /*target=*/nullptr, error);
+  if (!config)
+    return createStringError(error.text);
+  const config::Settings &settings = config->kernels.front().settings;
+  const gemm::Schedule &own = config->kernels.front().choice.schedule;
+
+  gemm::ScheduleRequest request;
+  request.hintM = std::max<int64_t>(shape.m, 1);
+  request.hintN = std::max<int64_t>(shape.n, 1);
+  request.hintK = std::max<int64_t>(shape.k, 1);
+  // Whether K is split decides the bindings, which the host's code relies on.
+  bool splits = own.splitK > 1;
+  if (splits)
+    request.splitK = gemm::kAutoSplitK;
+
+  std::vector<Candidate> candidates = {
+      {config::toEntry(settings, own), describe(own)}};
+  for (const gemm::Schedule &schedule : gemm::enumerateSchedules(
+           request, settings.getProblem(), *config->target)) {
+    bool isOwn = gemm::ScheduleRequest::exactly(schedule) ==
+                 gemm::ScheduleRequest::exactly(own);
+    if (candidates.size() < limit && !isOwn && (schedule.splitK > 1) == splits)
+      candidates.push_back(
+          {config::toEntry(settings, schedule), describe(schedule)});
+  }
+  return candidates;
+}
+
+Expected<Generated> runner::generate(const Candidate &candidate,
+                                     StringRef target) {
+  CompileOptions options;
+  options.threads = 1;
+  FirstError error;
+  std::optional<Compilation> compilation = compile(
+      formatConfig(candidate.entry, target, kSourceName), options, error);
+  if (!compilation)
+    return createStringError(error.text);
+  manifest::Manifest &manifest = compilation->manifest;
+  return Generated{{kSourceName.str(), std::move(compilation->source),
+                    manifest.target, manifest.languageVersion},
+                   std::move(manifest.kernels.front())};
+}
