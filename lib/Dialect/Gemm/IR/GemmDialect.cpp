@@ -94,9 +94,9 @@ static LogicalResult verifyInterfaceAttribute(Operation *op, Type type,
     return verifyNames(op, attr, std::max<int64_t>(shaped.getRank() - 1, 0));
   }
   auto bytes = dyn_cast<IntegerAttr>(attr.getValue());
-  if (!bytes || !bytes.getValue().isPowerOf2() || bytes.getValue().ugt(4096))
+  if (!bytes || !bytes.getValue().isPowerOf2() || bytes.getValue().ugt(16384))
     return op->emitError() << name << " is " << attr.getValue()
-                           << ", but must be a power of two up to 4096";
+                           << ", but must be a power of two up to 16384";
   return success();
 }
 

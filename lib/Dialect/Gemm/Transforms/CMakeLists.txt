@@ -5,7 +5,7 @@ mcemm_add_library(GemmTransforms
     KernelBuilder.cpp CooperativeCopy.cpp DotUnit.cpp Epilogue.cpp FuseEpilogue.cpp
     MatrixUnit.cpp MultiBuffer.cpp Partition.cpp PartitionWarps.cpp
     PeelEdges.cpp PrefetchTiles.cpp RecordReference.cpp SelectSchedule.cpp
-    SetTarget.cpp SwizzleGrid.cpp Tensors.cpp TileGemm.cpp
+    SetTarget.cpp Storage.cpp SwizzleGrid.cpp Tensors.cpp TileGemm.cpp
   LINK McemmGemmDialect McemmSupport MLIRBufferizationDialect MLIRFuncDialect
        MLIRGPUDialect MLIRMemRefDialect MLIRPass MLIRSCFDialect
        MLIRTensorDialect MLIRTransformUtils MLIRVectorDialect

@@ -1,10 +1,12 @@
 //===- DeclareBuffers.cpp - Tensors become views of buffers ---------------===//
 
 #include "Outline.h"
-#include "Tensors.h"
+#include "Storage.h"
 #include "mcemm/Support/Hints.h"
 
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mcemm;
@@ -17,22 +19,24 @@ public:
       : function(function), params(params),
         b(function.front().getTerminator()) {}
 
-  Views run(const Destinations &destinations);
+  FailureOr<Views> run(const Destinations &destinations);
 
 private:
   SmallVector<Value, 3> getSizesOf(Value shaped);
   SmallVector<Value, 3> getDenseStrides(ArrayRef<Value> sizes);
   void layOut(View &view, const Port &port, StringRef name);
-  void requireAlignment(const View &view, const Port &port);
+  void requireAlignment(const View &view, const Port &port, StringRef name);
   void declare(View &view, Type type, StringRef name, StringRef access,
                int64_t alignBytes);
   View declarePort(Value shaped, const Port &port, StringRef name,
                    StringRef access);
-  View reshape(Operation *op, View source);
+  View cross(Operation *op, Value known, const View &view);
+  void declareScratch(Views &views, const Destinations &destinations);
 
   func::FuncOp function;
   Params &params;
   KernelBuilder b;
+  bool hasFailed = false;
 };
 } // namespace
 
@@ -80,8 +84,10 @@ void BufferDeclarer::layOut(View &view, const Port &port, StringRef name) {
 }
 
 /// Requires of the parameters what the port's alignment promises.
-void BufferDeclarer::requireAlignment(const View &view, const Port &port) {
-  int64_t elements = port.getPromisedAlignBytes() / getElementBytes(port.type);
+void BufferDeclarer::requireAlignment(const View &view, const Port &port,
+                                      StringRef name) {
+  int64_t bytes = getElementBytes(port.type);
+  int64_t elements = port.getPromisedAlignBytes() / bytes;
   SmallVector<Value> steps{view.offset};
   if (view.strides.size() > 1)
     llvm::append_range(
@@ -90,6 +96,19 @@ void BufferDeclarer::requireAlignment(const View &view, const Port &port) {
   for (Value step : steps)
     if (!getConstantIntValue(step))
       require(b, (b.index(step) % elements).equals(b.index(0)));
+
+  // The promise was trusted for a size that has since turned out to be fixed.
+  if (!port.isDense() || view.sizes.size() < 2 ||
+      !ShapedType::isDynamic(port.type.getShape().back()))
+    return;
+  int64_t columns = getConstantIntValue(view.sizes.back()).value_or(0);
+  if (columns % elements == 0 || std::exchange(hasFailed, true))
+    return;
+  emitError(function.getLoc())
+      << name << " has gemm.align = " << elements * bytes
+      << ", but its rows are " << columns * bytes << " bytes apart; "
+      << std::gcd(columns, elements) * bytes
+      << " would work, or give the size in its type";
 }
 
 void BufferDeclarer::declare(View &view, Type type, StringRef name,
@@ -103,63 +122,67 @@ View BufferDeclarer::declarePort(Value shaped, const Port &port, StringRef name,
                                  StringRef access) {
   View view{nullptr, nullptr, getSizesOf(shaped), {}};
   layOut(view, port, name);
-  requireAlignment(view, port);
+  requireAlignment(view, port, name);
   declare(view, port.type, name, access, port.getPromisedAlignBytes());
   return view;
 }
 
-View BufferDeclarer::reshape(Operation *op, View source) {
-  View view{source.buffer, source.offset, getSizesOf(op->getResult(0)),
-            source.strides};
-  auto expand = dyn_cast<tensor::ExpandShapeOp>(op);
-  if (isa<tensor::CollapseShapeOp>(op) || (expand && source.sizes.empty())) {
-    view.strides = getDenseStrides(view.sizes);
-  } else if (expand) {
-    view.strides.clear();
-    for (auto [group, stride] :
-         llvm::zip_equal(expand.getReassociationIndices(), source.strides))
-      for (Value dense : getDenseStrides(
-               ArrayRef(view.sizes).slice(group.front(), group.size())))
-        view.strides.push_back(b.index(dense) * b.index(stride));
-  }
-  return view;
+/// The view on the other side of `op` from `known`, whose view is given.
+View BufferDeclarer::cross(Operation *op, Value known, const View &view) {
+  Value other =
+      known == op->getResult(0) ? op->getOperand(0) : Value(op->getResult(0));
+  View result{view.buffer, view.offset, getSizesOf(other), {}};
+  result.strides = Regrouping(op).convert<Value>(
+      known, view.strides, b.index(1), [&](Value stride, int64_t dim) -> Value {
+        return b.index(result.sizes[dim]) * b.index(stride);
+      });
+  return result;
 }
 
 static StringRef getAccess(BlockArgument argument) {
-  auto has = [&](auto predicate) {
-    return llvm::any_of(argument.getUsers(), predicate);
-  };
-  if (!has(llvm::IsaPred<bufferization::MaterializeInDestinationOp>))
+  if (!isWritten(argument))
     return "read";
-  return has(llvm::IsaPred<bufferization::ToTensorOp>) ? "readwrite" : "write";
+  return llvm::any_of(argument.getUsers(),
+                      llvm::IsaPred<bufferization::ToTensorOp>)
+             ? "readwrite"
+             : "write";
 }
 
-Views BufferDeclarer::run(const Destinations &destinations) {
-  Views views;
+void BufferDeclarer::declareScratch(Views &views,
+                                    const Destinations &destinations) {
+  llvm::StringSet<> taken{"params", "scratch"};
   for (BlockArgument argument : function.getArguments())
-    if (isa<ShapedType>(argument.getType()))
-      views[argument] =
-          declarePort(argument, Port::get(argument), getArgumentName(argument),
-                      getAccess(argument));
+    taken.insert(getArgumentName(argument));
+  for (unsigned number : llvm::seq(function.getNumResults()))
+    taken.insert(getResultName(function, number));
 
-  // Buffers are bound in the order of their declarations, with results last.
-  auto producers = llvm::to_vector(function.getOps<EpilogueOpInterface>());
   llvm::StringMap<unsigned> counts;
-  for (Operation *producer : producers) {
+  for (auto producer :
+       llvm::to_vector(function.getOps<EpilogueOpInterface>())) {
     for (Value result : producer->getResults()) {
       if (destinations.contains(result))
         continue;
       View view{nullptr, b.index(0), getSizesOf(result), {}};
       view.strides = getDenseStrides(view.sizes);
       StringRef hint = getNameHint(result);
-      unsigned number = counts[hint]++;
-      std::string name = hint.empty() ? "scratch" : hint.str();
-      if (hint.empty() || number > 0)
-        name += std::to_string(number);
+      std::string stem = hint.empty() ? "scratch" : hint.str(), name = stem;
+      while (!taken.insert(name).second)
+        name = stem + std::to_string(counts[stem]++);
       declare(view, result.getType(), name, "scratch", kMaxAccessBytes);
       views[result] = view;
     }
   }
+}
+
+FailureOr<Views> BufferDeclarer::run(const Destinations &destinations) {
+  // Buffers are bound in the order of their declarations.
+  Views views;
+  for (BlockArgument argument : function.getArguments())
+    if (isa<ShapedType>(argument.getType()))
+      views[argument] =
+          declarePort(argument, Port::get(argument), getArgumentName(argument),
+                      getAccess(argument));
+  declareScratch(views, destinations);
   SmallVector<View> results;
   for (OpOperand &use : function.front().getTerminator()->getOpOperands())
     results.push_back(
@@ -167,8 +190,8 @@ Views BufferDeclarer::run(const Destinations &destinations) {
                     getResultName(function, use.getOperandNumber()), "write"));
 
   for (Operation &op : llvm::make_early_inc_range(function.front())) {
-    if (isReshape(&op) || isa<bufferization::ToTensorOp>(op)) {
-      View view = reshape(&op, views.at(op.getOperand(0)));
+    if (isView(&op)) {
+      View view = cross(&op, op.getOperand(0), views.at(op.getOperand(0)));
       views[op.getResult(0)] = view;
     }
     for (Value result : op.getResults()) {
@@ -178,18 +201,21 @@ Views BufferDeclarer::run(const Destinations &destinations) {
       View view = isa<func::ReturnOp>(use->getOwner())
                       ? results[use->getOperandNumber()]
                       : views.at(use->getOwner()->getOperand(1));
+      for (Value known = use->get(); known != result;
+           known = known.getDefiningOp()->getOperand(0))
+        view = cross(known.getDefiningOp(), known, view);
       view.sizes = getSizesOf(result);
-      if (Port::getDestination(*use)->isDense())
-        view.strides = getDenseStrides(view.sizes);
       views[result] = view;
     }
   }
+  if (hasFailed)
+    return failure();
   return views;
 }
 
-Views gemm::declareBuffers(func::FuncOp function, Params &params,
-                           const Destinations &destinations) {
-  Views views = BufferDeclarer(function, params).run(destinations);
+FailureOr<Views> gemm::declareBuffers(func::FuncOp function, Params &params,
+                                      const Destinations &destinations) {
+  FailureOr<Views> views = BufferDeclarer(function, params).run(destinations);
   params.answerQueries();
   return views;
 }

@@ -53,7 +53,8 @@ static bool bringTogether(Operation *producer, ElementwiseOp consumer) {
     return false;
   Block *block = consumer->getBlock();
   if (llvm::none_of(producer->getUsers(), [&](Operation *user) {
-        return block->findAncestorOpInBlock(*user)->isBeforeInBlock(consumer);
+        Operation *top = block->findAncestorOpInBlock(*user);
+        return top && top->isBeforeInBlock(consumer);
       })) {
     producer->moveBefore(consumer);
     return true;
@@ -174,11 +175,11 @@ static void inlineIntoReader(ElementwiseOp producer) {
 
   // The reader may have taken its sizes from the tensor that is about to go.
   auto reader = dyn_cast<ElementwiseOp>(read->getParentOp());
-  if (reader && !producer.getDynamicSizes().empty()) {
-    KernelBuilder outside(reader);
-    reader.getDynamicSizesMutable().assign(
-        getDynamicSizes(outside, reader.getResult(0)));
-  }
+  if (reader &&
+      !llvm::all_of(producer.getEpilogue().getArguments(), [](Value index) {
+        return llvm::any_of(index.getUsers(), llvm::IsaPred<ElementOp>);
+      }))
+    spellOutSizes(reader);
 
   Block &source = producer.getEpilogue().front();
   IRMapping mapping;

@@ -2,9 +2,7 @@
 
 #include "Epilogue.h"
 #include "Outline.h"
-#include "Tensors.h"
-
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "Storage.h"
 
 using namespace mlir;
 using namespace mcemm;
@@ -33,35 +31,11 @@ static void copyAtUse(OpOperand &use) {
   use.set(buildCopy(b, use.get()));
 }
 
-/// The ops that read the data of `tensor`, directly or through reshapes.
-static SmallVector<Operation *> getReaders(Value tensor) {
-  SmallVector<Operation *> readers;
-  for (Operation *user : tensor.getUsers()) {
-    if (isReshape(user))
-      readers.append(getReaders(user->getResult(0)));
-    else
-      readers.push_back(user);
-  }
-  return readers;
-}
-
 /// The op of the function's block that holds `op`.
 static Operation *getTop(Operation *op) {
   while (!isa<func::FuncOp>(op->getParentOp()))
     op = op->getParentOp();
   return op;
-}
-
-/// Whether the memref under `snapshot` is written while it still has readers.
-static bool isOverwrittenWhileLive(ToTensorOp snapshot) {
-  SmallVector<Operation *> readers = getReaders(snapshot);
-  return llvm::any_of(snapshot.getBuffer().getUsers(), [&](Operation *write) {
-    return isa<MaterializeInDestinationOp>(write) &&
-           snapshot->isBeforeInBlock(write) &&
-           llvm::any_of(readers, [&](Operation *reader) {
-             return write->isBeforeInBlock(getTop(reader));
-           });
-  });
 }
 
 /// Whether `producer` may do the work of `write`, which comes later.
@@ -83,11 +57,10 @@ static bool canWriteEarly(Operation *producer, Value result,
       continue;
     }
     for (Operation *reader : getReaders(snapshot)) {
-      // A thread may read the very element that it is about to write, but not
-      // once it has written an earlier result.
+      // A thread may read the very element that it is about to write. Reshapes
+      // keep the order of elements, so those on the way make no difference.
       auto read = dyn_cast<ElementOp>(reader);
-      bool inPlace = read && read.getTensor() == snapshot.getResult() &&
-                     result == write.getSource() && readsOwnPosition(read);
+      bool inPlace = read && readsOwnPosition(read);
       if (getTop(reader) == producer ? !inPlace : isBetween(getTop(reader)))
         return false;
     }
@@ -98,26 +71,17 @@ static bool canWriteEarly(Operation *producer, Value result,
 /// The result that a kernel can write straight to where `use` sends it, or
 /// null.
 static Value findDirectSource(OpOperand &use) {
-  Value result = use.get();
-  bool reshaped = false;
-  for (; isReshape(result.getDefiningOp());
-       result = result.getDefiningOp()->getOperand(0))
-    reshaped |= !result.getDefiningOp<tensor::CastOp>();
-
+  Value result = getSentTensor(use);
   Operation *producer = result.getDefiningOp<EpilogueOpInterface>();
-  if (!producer || (reshaped && !Port::getDestination(use)->isDense()))
+  if (!producer)
     return nullptr;
   auto write = dyn_cast<MaterializeInDestinationOp>(use.getOwner());
   return !write || canWriteEarly(producer, result, write) ? result : nullptr;
 }
 
 Destinations gemm::insertCopies(func::FuncOp function) {
-  for (auto collapse : collect<tensor::CollapseShapeOp>(function))
-    if (mayHaveGaps(collapse.getSrc()))
-      copyAtUse(collapse.getSrcMutable());
-
   for (ToTensorOp snapshot : collect<ToTensorOp>(function)) {
-    if (!isOverwrittenWhileLive(snapshot))
+    if (!needsCopy(snapshot))
       continue;
     auto uses = llvm::to_vector(llvm::make_pointer_range(snapshot->getUses()));
     KernelBuilder b(snapshot->getNextNode());
@@ -125,6 +89,11 @@ Destinations gemm::insertCopies(func::FuncOp function) {
     for (OpOperand *use : uses)
       use->set(copy);
   }
+
+  // These come second, since a copy made above may lie in a port with gaps.
+  for (auto collapse : collect<tensor::CollapseShapeOp>(function))
+    if (needsCopy(collapse))
+      copyAtUse(collapse.getSrcMutable());
 
   Destinations destinations;
   for (Operation &op : function.front()) {

@@ -54,8 +54,9 @@ std::string getResultName(mlir::func::FuncOp function, unsigned number);
 
 /// Adds a `gemm.buffer` for each port and each tensor between kernels, and
 /// returns where every tensor lies.
-Views declareBuffers(mlir::func::FuncOp function, Params &params,
-                     const Destinations &destinations);
+mlir::FailureOr<Views> declareBuffers(mlir::func::FuncOp function,
+                                      Params &params,
+                                      const Destinations &destinations);
 
 /// Adds to `kernels` one that computes `op`, a `gemm.grid` or a
 /// `gemm.elementwise`, and builds its launch at the end of the function.

@@ -62,7 +62,10 @@ static bool isSupported(Operation &op) {
     return type.hasRank() && dim && *dim >= 0 && *dim < type.getRank();
   }
   if (isa<bufferization::ToTensorOp>(op))
-    return isArgument(op.getOperand(0));
+    return true;
+  // Writes are tracked only through the argument itself.
+  if (isa<memref::TransposeOp>(op))
+    return isArgument(op.getOperand(0)) && !isWritten(op.getOperand(0));
   if (isa<bufferization::MaterializeInDestinationOp>(op))
     return isArgument(op.getOperand(1)) && op.getNumResults() == 0;
   if (isa<EpilogueOpInterface, RequireOp, func::ReturnOp>(op) || isReshape(&op))
@@ -145,6 +148,29 @@ static LogicalResult checkPartitioned(func::FuncOp function) {
 // Outlining
 //===----------------------------------------------------------------------===//
 
+/// Two scalars of one name would otherwise become one parameter.
+static LogicalResult checkUniqueNames(func::FuncOp function) {
+  llvm::StringSet<> names;
+  for (BlockArgument argument : function.getArguments())
+    if (std::string name = getArgumentName(argument);
+        !names.insert(name).second)
+      return emitError(argument.getLoc())
+             << "the name \"" << name << "\" is taken twice";
+  return success();
+}
+
+/// Checks the sizes that are constants but are not in a type.
+static LogicalResult checkSizes(func::FuncOp function) {
+  for (BufferOp buffer : function.getOps<BufferOp>())
+    for (Value size : buffer.getSizes())
+      if (int64_t fixed = getConstantIntValue(size).value_or(0);
+          fixed < 0 || fixed > kMaxSize)
+        return emitError(size.getLoc())
+               << buffer.getName() << " has a size of " << fixed
+               << ", but sizes must be from 0 to " << kMaxSize;
+  return success();
+}
+
 static LogicalResult checkUniqueNames(ProgramOp program) {
   llvm::StringSet<> buffers{"params"}, params;
   for (Operation &op : *program.getBody()) {
@@ -181,11 +207,15 @@ static ProgramOp moveToProgram(func::FuncOp function) {
 }
 
 static LogicalResult outline(func::FuncOp function) {
+  if (failed(checkUniqueNames(function)))
+    return failure();
   resolveSizes(function);
   eraseDeadOps(function);
   Destinations destinations = insertCopies(function);
   Params params(function);
-  Views views = declareBuffers(function, params, destinations);
+  FailureOr<Views> views = declareBuffers(function, params, destinations);
+  if (failed(views) || failed(checkSizes(function)))
+    return failure();
   params.sort();
 
   KernelBuilder b(function);
@@ -195,7 +225,7 @@ static LogicalResult outline(func::FuncOp function) {
   for (auto [number, op] : llvm::enumerate(producers)) {
     std::string step =
         producers.size() > 1 ? "_step" + std::to_string(number + 1) : "";
-    buildKernel(op, function.getName() + step, kernels, views);
+    buildKernel(op, function.getName() + step, kernels, *views);
   }
   return checkUniqueNames(moveToProgram(function));
 }

@@ -67,6 +67,7 @@ FailureOr<Schedule> gemm::selectSchedule(MatmulOp op, ArrayRef<int64_t> tile,
            std::array{&request.warpM, &request.warpN, &request.warpK}, warp))
     *setting = size;
 
+  readOperandsByRows(op);
   Problem problem = describe(op);
   llvm::Expected<Choice> choice =
       chooseSchedule(request, problem, getTarget(op));

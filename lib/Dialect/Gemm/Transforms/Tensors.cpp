@@ -2,13 +2,13 @@
 
 #include "Tensors.h"
 
+#include "Preparation.h"
+
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
-
-#include <numeric>
 
 using namespace mlir;
 using namespace mcemm;
@@ -17,6 +17,16 @@ using namespace mcemm::gemm;
 bool gemm::isReshape(Operation *op) {
   return isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
                          tensor::ExpandShapeOp>(op);
+}
+
+bool gemm::isView(Operation *op) {
+  return isReshape(op) ||
+         isa_and_present<bufferization::ToTensorOp, memref::TransposeOp>(op);
+}
+
+bool gemm::isWritten(Value memref) {
+  return llvm::any_of(memref.getUsers(),
+                      llvm::IsaPred<bufferization::MaterializeInDestinationOp>);
 }
 
 //===----------------------------------------------------------------------===//
@@ -79,7 +89,13 @@ Index gemm::getSize(KernelBuilder &b, Value shaped, unsigned dim) {
           [&](auto op) { return getSizeOf(b, op, dim); })
       .Case([&](GridOp op) { return b.index(op.getSizes()[dim]); })
       .Case([&](tensor::ExpandShapeOp op) {
-        return b.index(op.getOutputShape()[type.getDynamicDimIndex(dim)]);
+        // Folding may fix a size here that the type still leaves open.
+        OpFoldResult size = op.getMixedOutputShape()[dim];
+        std::optional<int64_t> fixed = getConstantIntValue(size);
+        return fixed ? b.index(*fixed) : b.index(cast<Value>(size));
+      })
+      .Case([&](memref::TransposeOp op) {
+        return getSize(b, op.getIn(), op.getPermutation().getDimPosition(dim));
       })
       .Case<tensor::CastOp, bufferization::ToTensorOp>(
           [&](Operation *op) { return getSize(b, op->getOperand(0), dim); })
@@ -102,19 +118,41 @@ SmallVector<Value> gemm::getDynamicSizes(KernelBuilder &b, Value shaped) {
   return sizes;
 }
 
+void gemm::spellOutSizes(ElementwiseOp op) {
+  KernelBuilder b(op);
+  op.getDynamicSizesMutable().assign(getDynamicSizes(b, op.getResult(0)));
+}
+
+/// Whether `op` has a read that no result needs.
+static bool hasDeadRead(ElementwiseOp op) {
+  DenseSet<Operation *> live{op.getEpilogue().front().getTerminator()};
+  for (Operation &inner : llvm::reverse(op.getEpilogue().front())) {
+    if (live.contains(&inner))
+      for (Value operand : inner.getOperands())
+        live.insert(operand.getDefiningOp());
+    else if (isa<ElementOp, SumSlicesOp>(inner))
+      return true;
+  }
+  return false;
+}
+
 void gemm::resolveSizes(Operation *root) {
-  root->walk([](tensor::DimOp op) {
-    std::optional<int64_t> dim = op.getConstantIndex();
-    auto type = dyn_cast<RankedTensorType>(op.getSource().getType());
-    Operation *source = op.getSource().getDefiningOp();
-    if (!dim || !type || *dim < 0 || *dim >= type.getRank() ||
-        !(isReshape(source) ||
-          isa_and_present<EpilogueOpInterface, bufferization::ToTensorOp>(
-              source)))
+  root->walk([](Operation *op) {
+    if (auto elementwise = dyn_cast<ElementwiseOp>(op);
+        elementwise && hasDeadRead(elementwise))
+      spellOutSizes(elementwise);
+    if (!isa<tensor::DimOp, memref::DimOp>(op))
+      return;
+    Value shaped = op->getOperand(0);
+    std::optional<int64_t> dim = getConstantIntValue(op->getOperand(1));
+    auto type = cast<ShapedType>(shaped.getType());
+    Operation *source = shaped.getDefiningOp();
+    if (!dim || !type.hasRank() || *dim < 0 || *dim >= type.getRank() ||
+        !(isView(source) || isa_and_present<EpilogueOpInterface>(source)))
       return;
     KernelBuilder b(op);
-    op.getResult().replaceAllUsesWith(getSize(b, op.getSource(), *dim));
-    op.erase();
+    op->getResult(0).replaceAllUsesWith(getSize(b, shaped, *dim));
+    op->erase();
   });
 }
 
@@ -169,121 +207,33 @@ bool Port::isDense() const {
   return !attributes.contains(kStridesAttr);
 }
 
-SmallVector<OpOperand *> gemm::findDestinations(Value tensor) {
-  SmallVector<OpOperand *> uses;
-  for (OpOperand &use : tensor.getUses()) {
-    if (isReshape(use.getOwner()))
-      uses.append(findDestinations(use.getOwner()->getResult(0)));
-    else if (Port::getDestination(use))
-      uses.push_back(&use);
+void gemm::readOperandsByRows(MatmulOp op) {
+  for (OpOperand *operand : {&op.getAMutable(), &op.getBMutable()}) {
+    auto snapshot = operand->get().getDefiningOp<bufferization::ToTensorOp>();
+    Value buffer = snapshot ? snapshot.getBuffer() : Value();
+    if (!buffer || !isa<BlockArgument>(buffer) || isWritten(buffer))
+      continue;
+    auto type = dyn_cast<MemRefType>(buffer.getType());
+    SmallVector<int64_t> strides;
+    int64_t offset = 0;
+    if (!type || failed(type.getStridesAndOffset(strides, offset)) ||
+        strides.back() == 1 || strides.end()[-2] != 1)
+      continue;
+
+    recordReference(op->getParentOfType<func::FuncOp>());
+    KernelBuilder b(snapshot);
+    auto order = llvm::to_vector(llvm::seq<unsigned>(type.getRank()));
+    std::swap(order.back(), order.end()[-2]);
+    auto view = memref::TransposeOp::create(
+        b, buffer,
+        AffineMapAttr::get(
+            AffineMap::getPermutationMap(order, b.getContext())));
+    operand->set(bufferization::ToTensorOp::create(
+        b, memref::getTensorTypeFromMemRefType(view.getType()), view,
+        /*restrict=*/true));
+    if (operand == &op.getAMutable())
+      op.setTransposeA(!op.getTransposeA());
+    else
+      op.setTransposeB(!op.getTransposeB());
   }
-  return uses;
-}
-
-bool gemm::mayHaveGaps(Value tensor) {
-  if (auto argument = dyn_cast<BlockArgument>(tensor))
-    return !Port::get(argument).isDense();
-  Operation *op = tensor.getDefiningOp();
-  if (isReshape(op) || isa<bufferization::ToTensorOp>(op))
-    return mayHaveGaps(op->getOperand(0));
-  return llvm::any_of(findDestinations(tensor), [](OpOperand *use) {
-    return !Port::getDestination(*use)->isDense();
-  });
-}
-
-//===----------------------------------------------------------------------===//
-// Storage
-//===----------------------------------------------------------------------===//
-
-/// Lowers the alignment to what holds `elements` further on.
-static void stepBy(Problem::Operand &storage, int64_t elements) {
-  storage.alignBytes =
-      ShapedType::isDynamic(elements)
-          ? storage.elementBytes
-          : std::gcd(storage.alignBytes,
-                     elements % storage.alignBytes * storage.elementBytes);
-}
-
-/// Lowers the alignment to what holds for every row of a dense `shape`.
-static void stepByRows(Problem::Operand &storage, ArrayRef<int64_t> shape) {
-  if (shape.size() > 1 &&
-      llvm::any_of(shape.drop_back(), [](int64_t size) { return size != 1; }))
-    stepBy(storage, shape.back());
-}
-
-static Problem::Operand getStorageAt(const Port &port) {
-  Problem::Operand storage{getElementBytes(port.type),
-                           port.getPromisedAlignBytes()};
-  if (!port.type.hasRank())
-    return storage;
-  // The promise covers the strides that the caller gives, not those in the
-  // type.
-  SmallVector<int64_t> strides;
-  int64_t offset = 0;
-  auto memref = dyn_cast<MemRefType>(port.type);
-  if (memref && !port.isDense() &&
-      succeeded(memref.getStridesAndOffset(strides, offset))) {
-    storage.contiguous = strides.empty() || strides.pop_back_val() == 1;
-    for (int64_t step : llvm::concat<int64_t>(strides, MutableArrayRef(offset)))
-      if (!ShapedType::isDynamic(step))
-        stepBy(storage, step);
-    if (!storage.contiguous)
-      storage.alignBytes = storage.elementBytes;
-  } else if (port.isDense() && port.type.getRank() > 1 &&
-             !ShapedType::isDynamic(port.type.getShape().back())) {
-    stepByRows(storage, port.type.getShape());
-  }
-  return storage;
-}
-
-/// Whether `op` leaves rows as they are.
-static bool keepsRows(tensor::ExpandShapeOp op) {
-  TensorType finer = op.getType();
-  SmallVector<ReassociationIndices, 4> groups = op.getReassociationIndices();
-  return groups.empty() ||
-         llvm::all_of(ArrayRef(groups.back()).drop_back(),
-                      [&](int64_t dim) { return finer.getDimSize(dim) == 1; });
-}
-
-/// A result goes to a scratch buffer or straight to one of its destinations.
-static Problem::Operand getStorageOfResult(Value tensor) {
-  auto type = cast<ShapedType>(tensor.getType());
-  Problem::Operand scratch{getElementBytes(type), kMaxAccessBytes};
-  stepByRows(scratch, type.getShape());
-
-  SmallVector<OpOperand *> destinations = findDestinations(tensor);
-  Problem::Operand storage = scratch;
-  // A tensor that is only returned can only end up there.
-  if (destinations.size() == 1 && destinations.front()->get() == tensor &&
-      isa<func::ReturnOp>(destinations.front()->getOwner()))
-    storage.alignBytes = kMaxAccessBytes;
-  for (OpOperand *use : destinations) {
-    Problem::Operand there = getStorageAt(*Port::getDestination(*use));
-    storage.alignBytes = std::min(storage.alignBytes, there.alignBytes);
-    storage.contiguous &= there.contiguous;
-  }
-  return storage;
-}
-
-Problem::Operand gemm::getStorage(Value tensor) {
-  if (auto argument = dyn_cast<BlockArgument>(tensor))
-    return getStorageAt(Port::get(argument));
-  Operation *op = tensor.getDefiningOp();
-  if (isa<EpilogueOpInterface>(op))
-    return getStorageOfResult(tensor);
-  if (!isReshape(op) && !isa<bufferization::ToTensorOp>(op))
-    return {getElementBytes(tensor.getType()),
-            getElementBytes(tensor.getType())};
-
-  Problem::Operand storage = getStorage(op->getOperand(0));
-  if (auto expand = dyn_cast<tensor::ExpandShapeOp>(op))
-    if (!keepsRows(expand))
-      stepByRows(storage, expand.getType().getShape());
-  // This may read a dense copy, which is aligned as its shape allows.
-  if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(op))
-    if (mayHaveGaps(collapse.getSrc())) {
-      storage.alignBytes = std::min(storage.alignBytes, kMaxAccessBytes);
-      stepByRows(storage, collapse.getType().getShape());
-    }
-  return storage;
 }

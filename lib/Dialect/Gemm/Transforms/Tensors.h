@@ -11,6 +11,12 @@ namespace mcemm::gemm {
 /// Whether `op` gives its first operand another shape, and moves no data.
 bool isReshape(mlir::Operation *op);
 
+/// Whether the result of `op` is the data of its first operand, where they lie.
+bool isView(mlir::Operation *op);
+
+/// Whether a tensor is materialized in `memref`.
+bool isWritten(mlir::Value memref);
+
 /// Size `dim` of a tensor or memref, in terms of the function's arguments
 /// wherever the ops that lead to it allow.
 Index getSize(KernelBuilder &b, mlir::Value shaped, unsigned dim);
@@ -20,8 +26,12 @@ llvm::SmallVector<Index> getSizes(KernelBuilder &b, mlir::Value shaped);
 llvm::SmallVector<mlir::Value> getDynamicSizes(KernelBuilder &b,
                                                mlir::Value shaped);
 
+/// Gives `op` its `sizes`, so that they outlast the reads that they came from.
+void spellOutSizes(ElementwiseOp op);
+
 /// Replaces each `tensor.dim` under `root` as `getSize` would, so that asking
-/// for a size no longer counts as using a result.
+/// for a size no longer counts as using a result. A `gemm.elementwise` that
+/// takes a size from a read which no result needs gets its `sizes`.
 void resolveSizes(mlir::Operation *root);
 
 /// `size`, unless tiles of `extent` are known to cover it exactly.
@@ -46,15 +56,13 @@ struct Port {
   bool isDense() const;
 };
 
-/// The uses that send `tensor`, or a reshape of it, to a port.
-llvm::SmallVector<mlir::OpOperand *> findDestinations(mlir::Value tensor);
-
-/// Whether `tensor` may come to lie in a port that is not dense.
-bool mayHaveGaps(mlir::Value tensor);
-
 /// How the rows of `tensor` will lie in whichever buffer comes to hold it.
 /// `transposed` is left false.
 Problem::Operand getStorage(mlir::Value tensor);
+
+/// Marks as transposed each operand that is a column-major memref, and gives it
+/// a row-major view, so that it can be read in wide loads.
+void readOperandsByRows(MatmulOp op);
 
 } // namespace mcemm::gemm
 
