@@ -1,0 +1,5 @@
+# Instrument.cpp and Object.cpp are built into mcemm-metal, in ../StandIn.
+mcemm_add_library(RunnerCPU
+  SOURCES CpuDevice.cpp Executor.cpp Fiber.cpp History.cpp Memory.cpp
+  LINK McemmRunnerStandIn ${CMAKE_DL_LIBS})
+mcemm_embed(McemmRunnerCPU Layer.inc FILES Headers/mcemm_cpu.h)

@@ -1,0 +1,255 @@
+//===- CpuDevice.cpp - The device that checks -----------------------------===//
+//
+// A kernel is built into a shared library, and each launch runs in a forked
+// child, so that nothing a kernel does can harm the runner.
+//
+//===----------------------------------------------------------------------===//
+
+#include "../StandIn/StandIn.h"
+#include "Executor.h"
+#include "Memory.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <csignal>
+#include <cstring>
+#include <dlfcn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace llvm;
+using namespace mcemm;
+using namespace mcemm::runner;
+using namespace mcemm::runner::cpu;
+
+static constexpr struct {
+  const char *name, *text;
+} kLayer[] = {
+#include "Layer.inc"
+};
+
+/// Without these, each use of a half and each fma is a library call.
+static std::string getHostFeatures() {
+  StringMap<bool> features = sys::getHostCPUFeatures();
+  return features.lookup("f16c") && features.lookup("fma") ? "+f16c,+fma" : "";
+}
+
+/// Visits the bytes that the child must hand back, always in the same order.
+static void forEachOutput(const Launch &launch,
+                          function_ref<void(char *, uint64_t)> visit) {
+  for (const Operand &operand : launch.operands)
+    if (operand.access != manifest::Access::Read)
+      operand.forEachRun([&](uint64_t offset, uint64_t size) {
+        visit(launch.getPointer(operand) + offset, size);
+      });
+}
+
+/// Runs `body` in a child, and returns the signal that ended it, or 0.
+static Expected<int> runInChild(function_ref<void()> body) {
+  pid_t child = fork();
+  if (child == 0) {
+    for (int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT,
+                       SIGVTALRM, SIGINT, SIGTERM})
+      std::signal(number, SIG_DFL);
+    rlimit noCore{0, 0};
+    setrlimit(RLIMIT_CORE, &noCore);
+    body();
+    _exit(0);
+  }
+  int status = 0;
+  if (child < 0 || sys::RetryAfterSignal(-1, waitpid, child, &status, 0) < 0)
+    return createStringError("cannot start a process for the kernel: " +
+                             sys::StrError());
+  return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+static Work getWork(const Launch &launch, const Report &report,
+                    const uint64_t *loadedBytes) {
+  auto getTraffic = [&](Space space, bool isStore) {
+    Work::Traffic traffic;
+    for (unsigned width = 1; width <= kMaxAccessBytes; ++width)
+      if (uint64_t count = report.accesses[space - 1][isStore][width])
+        traffic.accesses[width] = count;
+    return traffic;
+  };
+  Work work;
+  work.deviceLoads = getTraffic(kDeviceSpace, false);
+  work.deviceStores = getTraffic(kDeviceSpace, true);
+  work.threadgroupLoads = getTraffic(kThreadgroupSpace, false);
+  work.threadgroupStores = getTraffic(kThreadgroupSpace, true);
+  for (auto [index, operand] : enumerate(launch.operands))
+    work.loadedBytes[operand.name] = loadedBytes[index];
+  work.barriers = report.barriers;
+  work.multiplyAdds = report.multiplyAdds;
+  return work;
+}
+
+namespace {
+
+struct CloseLibrary {
+  void operator()(void *library) const { dlclose(library); }
+};
+using Library = std::unique_ptr<void, CloseLibrary>;
+
+class CpuProgram : public Program {
+public:
+  CpuProgram(Library library, LoadedKernel kernel, Settings settings)
+      : library(std::move(library)), kernel(std::move(kernel)),
+        settings(settings) {}
+
+  Expected<Outcome> run(const Launch &launch) override {
+    // The child shares the report, the bytes loaded and then the outputs.
+    uint64_t outputOffset =
+        sizeof(Report) + launch.operands.size() * sizeof(uint64_t);
+    uint64_t sizeBytes = outputOffset;
+    forEachOutput(launch, [&](char *, uint64_t size) { sizeBytes += size; });
+    Expected<Mapping> shared = mapMemory(sizeBytes, MAP_SHARED);
+    if (!shared)
+      return shared.takeError();
+    Report &report = *new (shared->get()) Report{};
+    auto *loadedBytes = reinterpret_cast<uint64_t *>(&report + 1);
+    char *output = shared->get() + outputOffset;
+
+    Expected<int> signal = runInChild([&] {
+      execute(kernel, launch, settings, report, loadedBytes);
+      if (report.status != Report::Status::Running)
+        return;
+      forEachOutput(launch, [&](char *data, uint64_t size) {
+        output = std::copy_n(data, size, output);
+      });
+      report.status = Report::Status::Passed;
+    });
+    if (!signal)
+      return signal.takeError();
+
+    switch (report.status) {
+    case Report::Status::Error:
+      return createStringError(Twine(report.message));
+    case Report::Status::OutputFault:
+      return Outcome{{{report.message, 0}}, std::nullopt};
+    case Report::Status::ThreadFault:
+      return locate(report.message, report);
+    case Report::Status::Running:
+      return locate(*signal == SIGVTALRM ? "hang at or after this line"
+                                         : "crash at or after this line: " +
+                                               std::string(strsignal(*signal)),
+                    report);
+    case Report::Status::Passed:
+      break;
+    }
+    forEachOutput(launch, [&](char *data, uint64_t size) {
+      std::copy_n(output, size, data);
+      output += size;
+    });
+    return Outcome{{}, getWork(launch, report, loadedBytes)};
+  }
+
+  Expected<double> time(const Launch &, const TimingOptions &) override {
+    return createStringError("the cpu device checks kernels and counts their "
+                             "work; its timings would say nothing of a GPU");
+  }
+
+private:
+  Outcome locate(std::string message, const Report &report) const {
+    const standin::Compiled::Site &site = kernel.compiled.sites[report.site];
+    message += "; in " + kernel.dispatches[report.dispatch].function + ", " +
+               describeThread(report.thread, report.group);
+    if (!site.header.empty())
+      message += ", at " + site.header;
+    return {{{message, unsigned(site.line)}}, std::nullopt};
+  }
+
+  Library library;
+  LoadedKernel kernel;
+  Settings settings;
+};
+
+class CpuDevice : public Device {
+public:
+  CpuDevice(Toolchain &toolchain, standin::Options options, Settings settings)
+      : toolchain(toolchain), options(std::move(options)), settings(settings) {}
+
+  Expected<std::string> open() override { return "the checking CPU device"; }
+  bool runsConcurrently() const override { return true; }
+  bool countsWork() const override { return true; }
+
+  Expected<std::unique_ptr<Program>>
+  build(const Source &source, const manifest::Kernel &kernel) override {
+    Expected<standin::Compiled> compiled =
+        standin::compile(toolchain, source, kernel, options);
+    if (!compiled)
+      return compiled.takeError();
+    Expected<std::string> path = link(std::exchange(compiled->code, ""));
+    if (!path)
+      return path.takeError();
+    Library library(dlopen(path->c_str(), RTLD_NOW | RTLD_LOCAL));
+    if (!library)
+      return createStringError(Twine(dlerror()));
+
+    LoadedKernel loaded{std::move(*compiled), kernel.dispatches, {}};
+    loaded.state =
+        static_cast<mcemm_cpu::State *>(dlsym(library.get(), "mcemm_state"));
+    for (size_t index = 0; index < kernel.dispatches.size(); ++index)
+      loaded.entries.push_back(reinterpret_cast<LoadedKernel::Entry>(
+          dlsym(library.get(), standin::getEntryName(index).c_str())));
+    return std::make_unique<CpuProgram>(std::move(library), std::move(loaded),
+                                        settings);
+  }
+
+private:
+  Expected<std::string> link(StringRef object) {
+    return toolchain.getOrBuild(
+        "kernel.so", object, [&](const Workspace &workspace) -> Error {
+          if (Error error = workspace.write("kernel.o", object))
+            return error;
+          return workspace
+              .runClang({"-shared", workspace.getPath("kernel.o"), "-lm", "-o",
+                         workspace.getPath("kernel.so")})
+              .takeError();
+        });
+  }
+
+  Toolchain &toolchain;
+  standin::Options options;
+  Settings settings;
+};
+
+} // namespace
+
+static Error parseSetting(StringRef key, StringRef value, Settings &settings) {
+  if (key == "order") {
+    auto order = StringSwitch<std::optional<Settings::Order>>(value)
+                     .Case("forward", Settings::Order::Forward)
+                     .Case("reversed", Settings::Order::Reversed)
+                     .Case("shuffled", Settings::Order::Shuffled)
+                     .Default(std::nullopt);
+    if (!order)
+      return createStringError("order is '" + value +
+                               "'; it must be forward, reversed or shuffled");
+    settings.order = *order;
+  } else if (key != "steps") {
+    return createStringError("the cpu device has no option '" + key +
+                             "'; it has " + standin::kOptionKeys +
+                             ", order, steps");
+  } else if (value.getAsInteger(10, settings.steps) || settings.steps == 0) {
+    return createStringError("steps is '" + value +
+                             "'; it must be a positive integer");
+  }
+  return Error::success();
+}
+
+DeviceOrError runner::createCpuDevice(const DeviceOptions &deviceOptions) {
+  standin::Options options{kLayer[0].text, getHostFeatures()};
+  Settings settings;
+  for (const auto &[key, value] : deviceOptions.settings) {
+    Expected<bool> taken = standin::parseOption(key, value, options);
+    if (!taken)
+      return taken.takeError();
+    if (Error error =
+            *taken ? Error::success() : parseSetting(key, value, settings))
+      return error;
+  }
+  return std::make_unique<CpuDevice>(*deviceOptions.toolchain,
+                                     std::move(options), settings);
+}
