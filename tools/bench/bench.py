@@ -1,0 +1,138 @@
+"""Measures how fast mcemm writes kernels, and how fast they run beside MLX's and cuBLAS.
+
+With no step, does all that this machine can. docs/performance.md gives the method.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import generation
+import prepare
+import race
+import report
+import targets
+from cases import GROUPS
+from kernels import ROOT, BenchError, Json, Tools
+from plan import RESULTS_FILE, Plan, Results
+
+
+def measure_generation(options: argparse.Namespace) -> None:
+    measured = generation.run(Tools(options.tools))
+    options.out.mkdir(parents=True, exist_ok=True)
+    text = json.dumps([asdict(target) for target in measured], indent=1)
+    (options.out / "generation.json").write_text(text + "\n")
+    print(report.target_table(measured))
+
+
+def count_work(options: argparse.Namespace) -> None:
+    work = prepare.count_work(Tools(options.tools))
+    print(report.work_table(work), report.target_table(targets.work_targets(work)), sep="\n\n")
+
+
+def prepare_plan(options: argparse.Namespace) -> None:
+    tools = Tools(options.tools)
+    notes: Json = {"race": bool(options.race), "work": []}
+    if options.race:
+        lineups = race.line_up(tools, options.race)
+    else:
+        lineups = prepare.line_up_groups(tools, options.group or list(GROUPS), options.match)
+    if not lineups:
+        raise BenchError("no case is selected")
+    if not (options.race or options.group or options.match):
+        notes["work"] = prepare.count_work(tools)
+    plan = prepare.build(tools, [prepare.multiply_loop(), *lineups], notes, options.kernels)
+    plan.write(options.plan)
+    print(f"prepared {len(lineups)} cases in {options.plan}")
+
+
+def run_plan(options: argparse.Namespace) -> None:
+    plan = Plan.read(options.plan)
+    try:
+        import gpu  # Only this step needs PyTorch, which is large.
+    except ModuleNotFoundError as missing:
+        raise BenchError(f"running needs the {missing.name} package; install it with pip") from None
+    options.out.mkdir(parents=True, exist_ok=True)
+    gpu.run(plan, options.out / RESULTS_FILE)
+    print_report(options)
+
+
+def print_report(options: argparse.Namespace) -> None:
+    results = Results.read(options.out / RESULTS_FILE)
+    if results.notes["race"]:
+        parts = [report.machine(results), *race.tables(results)]
+    else:
+        import chart  # Matplotlib would count towards the memory that `generation` measures.
+
+        chart.draw(results, options.out / "chart.png")
+        work = results.notes["work"]
+        measured = [*targets.speed_targets(results), *targets.work_targets(work)]
+        parts = report.group_tables(results) + ([report.work_table(work)] if work else [])
+        parts += [report.machine(results), report.target_table(measured)]
+    text = "\n\n".join(parts) + "\n"
+    (options.out / "report.txt").write_text(text)
+    print(text, end="", flush=True)
+    if wrong := report.wrong_results(results):
+        raise BenchError("some results are wrong, and were not timed\n" + "\n".join(wrong))
+
+
+def do_all(options: argparse.Namespace) -> None:
+    if not (options.race or options.group or options.match):
+        measure_generation(options)
+    if not shutil.which("nvidia-smi"):
+        print(
+            "No NVIDIA GPU here, so no kernel is timed. `prepare` builds them for another machine."
+        )
+        return
+    prepare_plan(options)
+    run_plan(options)
+
+
+STEPS = {
+    "generation": (measure_generation, "time the generator"),
+    "work": (count_work, "count bytes and barriers on the CPU device, ours and MLX's"),
+    "prepare": (prepare_plan, "build all contenders into PLAN; needs no GPU"),
+    "run": (run_plan, "check and time PLAN, then report; needs only PyTorch and Matplotlib"),
+    "report": (print_report, "print the tables and draw the chart of the results in OUT"),
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    steps = "\n".join(f"  {name:12}{text}" for name, (_, text) in STEPS.items())
+    parser = argparse.ArgumentParser(
+        prog="tools/dev bench",
+        description=f"{__doc__}\nsteps:\n{steps}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("step", nargs="?", choices=STEPS)
+    parser.add_argument("--group", action="append", choices=GROUPS, help="only these cases")
+    parser.add_argument("--match", default="", help="only cases with this text in their name")
+    parser.add_argument("--race", type=Path, metavar="FILE", help="race the schedules in FILE")
+    build = Path(os.environ.get("MCEMM_BUILD_DIR", ROOT / "build"))
+    for name, default, text in (
+        ("tools", "bin", "mcemm and mcemm-run"),
+        ("kernels", "bench/kernels", "each kernel's source and PTX, kept between runs"),
+        ("plan", "bench/plan", "all that `run` needs"),
+        ("out", "bench/results", "JSON, tables and the chart"),
+    ):
+        help_text = f"the folder of {text} (default: build/{default})"
+        parser.add_argument(f"--{name}", type=Path, default=build / default, help=help_text)
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = parse_arguments()
+    try:
+        (STEPS[options.step][0] if options.step else do_all)(options)
+    except (BenchError, OSError, json.JSONDecodeError) as error:
+        print(f"bench: error: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

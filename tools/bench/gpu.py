@@ -1,0 +1,216 @@
+"""Checks and times a plan on an NVIDIA GPU. PyTorch supplies memory, cuBLAS and graphs."""
+
+import ctypes
+import math
+import statistics
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch  # type: ignore[import-not-found, unused-ignore]
+from cases import ELEMENT_BYTES, Case
+from driver import call, get_handle, load_modules
+from kernels import BenchError
+from plan import CUBLAS, Entry, Heat, Measurement, Plan, Results
+
+Tensor = Any
+Launch = Callable[[int], object]
+"""Queues one run, on the copy of B that has the given index."""
+
+# Launches are batched into a graph that runs for BATCH_SECONDS, which hides the host's share.
+BATCH_SECONDS = 1e-3
+BUDGET_SECONDS = 0.05
+MIN_SAMPLES, MAX_SAMPLES = 5, 15
+# A cold launch meets its weights again after this many caches of others.
+COLD_CACHES = 4
+
+# An element may be off by ROUNDING of its own size and by SUMMING of a typical element's.
+# Fast mode cuts f32 operands to 11 bits.
+ROUNDING = {"f16": 2**-10, "f32": 2**-23}
+SUMMING, SUMMING_TF32 = 2**-9, 2**-7
+
+THREADGROUP_BYTES, LOCAL_BYTES, REGISTERS = 1, 3, 4  # The driver's function attributes.
+
+
+class Operands:
+    """Random inputs for a case, the output, and the float64 result that it should hold."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.dtype = {"f16": torch.float16, "f32": torch.float32}[case.dtype]
+        # Scaled so that a typical element of D is 1, where GELU is not yet linear.
+        self.a = self._allocate("A").normal_(std=1 / math.sqrt(case.k) / case.repeats**0.5)
+        b = self._allocate("B").normal_(std=1 / case.repeats**0.5)
+        cache_bytes = torch.cuda.get_device_properties(0).L2_cache_size
+        copies = math.ceil(COLD_CACHES * cache_bytes / b.nbytes) if case.cold else 1
+        self.b = [b, *(b.clone() for _ in range(copies - 1))]
+        self.d = self._allocate("D")
+        self.bias = torch.randn(case.n, dtype=self.dtype, device="cuda")
+
+        sums = self.view(self.a, "A").double() @ self.view(b, "B").double() * case.repeats
+        if case.epilogue:
+            sums = torch.nn.functional.gelu(sums + self.bias.double(), approximate="tanh")
+        self.expected = sums
+
+    def _allocate(self, matrix: str) -> Tensor:
+        shape = (self.case.stored_shape(matrix)[0], self.case.leading_dimension(matrix))
+        return torch.empty(shape, dtype=self.dtype, device="cuda")
+
+    def view(self, storage: Tensor, matrix: str) -> Tensor:
+        """The matrix without its padding, transposed if the case says so."""
+        view = storage[:, : self.case.stored_shape(matrix)[1]]
+        return view.T if (self.case.transpose + "n")["ABD".index(matrix)] == "t" else view
+
+    def measure_error(self, launch: Launch, mode: str) -> float:
+        """Runs once into a poisoned D and compares every element. Above 1 is wrong."""
+        self.d.fill_(math.nan)
+        launch(0)
+        summing = SUMMING_TF32 if (mode, self.case.dtype) == ("fast", "f32") else SUMMING
+        allowed = ROUNDING[self.case.dtype] * self.expected.abs() + summing
+        error = float(((self.view(self.d, "D") - self.expected).abs() / allowed).max())
+        gaps_untouched = bool(self.d[:, self.case.n :].isnan().all())
+        return error if gaps_untouched and math.isfinite(error) else sys.float_info.max
+
+    def multiply_with_cublas(self, copy: int) -> None:
+        torch.mm(self.view(self.a, "A"), self.view(self.b[copy], "B"), out=self.view(self.d, "D"))
+
+
+class Program:
+    """An entry's functions, bound to a case's operands."""
+
+    def __init__(self, entry: Entry, module: ctypes.c_void_p, operands: Operands) -> None:
+        self.entry, self.operands = entry, operands
+        self.functions = [
+            get_handle("cuModuleGetFunction", module, f"dispatch{index}".encode())
+            for index in range(len(entry.dispatches))
+        ]
+        self.buffers = {"A": operands.a, "D": operands.d, "bias": operands.bias}
+        for name, contents in entry.constants.items():
+            self.buffers[name] = torch.tensor(
+                list(bytes.fromhex(contents)), dtype=torch.uint8
+            ).cuda()
+        for name, size in entry.scratch_bytes.items():
+            self.buffers[name] = torch.full((size,), 0xFF, dtype=torch.uint8, device="cuda")
+
+    def get_attribute(self, attribute: int) -> int:
+        """Of the first function, which is the one that multiplies."""
+        value = ctypes.c_int()
+        call("cuFuncGetAttribute", ctypes.byref(value), attribute, self.functions[0])
+        return value.value
+
+    def launch(self, copy: int) -> None:
+        buffers = {**self.buffers, "B": self.operands.b[copy]}
+        stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
+        for function, dispatch in zip(self.functions, self.entry.dispatches, strict=True):
+            pointers = [ctypes.c_void_p(buffers[name].data_ptr()) for name in dispatch["bindings"]]
+            arguments = (ctypes.c_void_p * len(pointers))(*map(ctypes.addressof, pointers))
+            geometry = [*dispatch["grid"], dispatch["block"], 1, 1]
+            call("cuLaunchKernel", function, *geometry, 0, stream, arguments, None)
+
+
+@dataclass
+class Batch:
+    """A graph of launches."""
+
+    graph: Any
+    launches: int
+
+    @staticmethod
+    def record(launch: Launch, launches: int, copies: int) -> "Batch":
+        graph = torch.cuda.CUDAGraph()
+        graph.capture_begin()
+        for index in range(launches):
+            launch(index % copies)
+        graph.capture_end()
+        return Batch(graph, launches)
+
+
+def sample(batches: Sequence[Batch], rounds: int) -> list[list[float]]:
+    """Seconds a launch, for each batch and round. A round to warm up comes first.
+
+    The batches take turns, so that a drifting clock slows all alike, and all are queued before
+    any is waited for, so that the GPU never waits for the host.
+    """
+    events = []
+    for batch in [*batches] * (rounds + 1):
+        batch.graph.replay()
+        events.append(torch.cuda.Event(enable_timing=True))
+        events[-1].record()
+    torch.cuda.synchronize()
+    return [
+        [
+            events[index - 1].elapsed_time(events[index]) * 1e-3 / batch.launches
+            for index in range(len(batches) + first, len(events), len(batches))
+        ]
+        for first, batch in enumerate(batches)
+    ]
+
+
+def time_launches(launches: Sequence[Launch], copies: int = 1) -> list[list[float]]:
+    trials = sample([Batch.record(launch, 1, copies) for launch in launches], 1)
+    batches = [
+        Batch.record(launch, math.ceil(BATCH_SECONDS / seconds / copies) * copies, copies)
+        for launch, (seconds,) in zip(launches, trials, strict=True)
+    ]
+    longest = max((seconds for (seconds,) in trials), default=BUDGET_SECONDS)
+    return sample(batches, min(max(int(BUDGET_SECONDS / longest), MIN_SAMPLES), MAX_SAMPLES))
+
+
+def run_heat(heat: Heat, modules: dict[str, ctypes.c_void_p]) -> list[Measurement]:
+    operands = Operands(heat.case)
+    contenders: list[tuple[Measurement, Launch]] = []
+
+    def check(owner: str, label: str, mode: str, launch: Launch) -> Measurement:
+        try:
+            error = operands.measure_error(launch, mode)
+        except RuntimeError as fault:  # PyTorch's way to say that the context is lost.
+            raise BenchError(f"{owner} {label} faulted on {heat.case.name}: {fault}") from None
+        contenders.append((Measurement(heat.group, heat.case, owner, label, mode, error), launch))
+        return contenders[-1][0]
+
+    for entry in heat.entries:
+        program = Program(entry, modules[entry.ptx], operands)
+        measurement = check(entry.owner, entry.label, entry.mode, program.launch)
+        measurement.registers = program.get_attribute(REGISTERS)
+        measurement.local_bytes = program.get_attribute(LOCAL_BYTES)
+        measurement.threadgroup_bytes = program.get_attribute(THREADGROUP_BYTES)
+    if heat.case.repeats == 1 and not heat.case.epilogue:
+        check(CUBLAS, "", "", operands.multiply_with_cublas)
+
+    right = [contender for contender in contenders if contender[0].error <= 1]
+    samples = time_launches([launch for _, launch in right], len(operands.b))
+    for (measurement, _), seconds in zip(right, samples, strict=True):
+        low, median, high = statistics.quantiles(seconds)
+        measurement.seconds, measurement.spread = median, (high - low) / median
+    return [measurement for measurement, _ in contenders]
+
+
+def measure_bandwidth() -> float:
+    """Bytes a second: the better of copying a gibibyte, counted twice, and only reading it."""
+    source = torch.randn(2**30 // ELEMENT_BYTES["f32"], device="cuda")
+    target, total = torch.empty_like(source), source.sum(0)
+    launches: list[Launch] = [
+        lambda _: target.copy_(source),
+        lambda _: torch.sum(source, 0, out=total),
+    ]
+    copying, reading = map(statistics.median, time_launches(launches))
+    return float(source.nbytes) * max(2 / copying, 1 / reading)
+
+
+def run(plan: Plan, output: Path) -> None:
+    """A kernel that faults ends the run, but what was measured before it is still written."""
+    if not torch.cuda.is_available():
+        raise BenchError("running needs an NVIDIA GPU, and PyTorch finds none")
+    # cuBLAS sums in f32, as the others do.
+    torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+    torch.cuda.set_stream(torch.cuda.Stream())  # The default stream cannot be recorded.
+    machine = {"gpu": torch.cuda.get_device_name(0), "bandwidth": measure_bandwidth()}
+    results = Results(plan.notes | machine)
+    modules = load_modules(plan.ptx)
+    try:
+        for heat in plan.heats:
+            results.measurements += run_heat(heat, modules)
+    finally:
+        results.write(output)

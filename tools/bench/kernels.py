@@ -1,0 +1,181 @@
+"""Metal kernels as the benchmark holds them, and the tools that make and build them."""
+
+import hashlib
+import json
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cases import ELEMENT_BYTES, Case
+
+ROOT = Path(__file__).resolve().parents[2]
+Json = dict[str, Any]
+
+SCHEDULE_FORMAT = "{tileM}x{tileN}x{tileK}/{warpM}x{warpN}"
+MORE_SCHEDULE_KEYS = ("unit", "warpK", "stages", "padding", "prefetch", "swizzle", "splitK")
+
+
+class BenchError(Exception):
+    """Ends the benchmark with a message."""
+
+
+def run_tool(*command: str | Path) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise BenchError(f"{Path(command[0]).name} failed:\n{done.stdout}{done.stderr}".strip())
+    return done.stdout
+
+
+def evaluate(expression: str | int, values: Mapping[str, int]) -> int:
+    """The value of a manifest's expression, which is Python's but for the division sign."""
+    scope = {"__builtins__": {}, "min": min, "max": max}
+    return int(eval(str(expression).replace("/", "//"), scope, values))
+
+
+@dataclass
+class Kernel:
+    """A source file with one kernel, and that kernel's entry in a manifest."""
+
+    label: str
+    source: str
+    manifest: Json
+    constants: dict[str, int] = field(default_factory=dict)
+    """The buffers that hold one 32-bit integer each."""
+    include: Path | None = None
+    language_version: str = "3.1"
+
+    @staticmethod
+    def read(path: Path, label: str) -> "Kernel":
+        """The first kernel of a manifest file."""
+        manifest = json.loads(path.read_text())
+        source = (path.parent / manifest["source"]).read_text()
+        version = manifest["languageVersion"]
+        return Kernel(label, source, manifest["kernels"][0], language_version=version)
+
+    def write(self, folder: Path) -> Path:
+        """Writes the source and a manifest, and returns the manifest's path."""
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "kernel.metal").write_text(self.source)
+        head = {"version": 1, "source": "kernel.metal", "target": "apple7"}
+        manifest = {**head, "languageVersion": self.language_version, "kernels": [self.manifest]}
+        path = folder / "kernel.manifest.json"
+        path.write_text(json.dumps(manifest, indent=1))
+        return path
+
+    @property
+    def digest(self) -> str:
+        """Equal for kernels that build to the same code, whatever their grids."""
+        threads = [dispatch["threadsPerThreadgroup"] for dispatch in self.manifest["dispatches"]]
+        aligns = [buffer.get("align") for buffer in self.manifest["buffers"]]
+        inputs = [self.source, self.manifest["name"], threads, aligns, self.manifest["requires"]]
+        return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:12]
+
+    @property
+    def device_options(self) -> list[str]:
+        return [f"--device-option=include={self.include}"] if self.include else []
+
+
+def describe_product(
+    case: Case, dispatches: list[Json], fields: Mapping[str, str | None] | None = None
+) -> Json:
+    """The manifest entry of a kernel for D = A * B that mcemm did not write.
+
+    `fields` are the 32-bit fields of its parameters, in order, each with its value unless it is
+    one of the case's sizes. The entry promises the alignment that our own kernels are promised.
+    """
+    params: list[Json] = []
+    for name, value in (fields or dict.fromkeys(case.sizes)).items():
+        param = {"name": name, "type": "u32", "offset": 4 * len(params)}
+        params.append(param if value is None else {**param, "value": value})
+    buffers = []
+    for name, shape, letter in zip("ABD", ("MK", "KN", "MN"), case.transpose + "n", strict=True):
+        strides = [f"ld{name.lower()}", "1"]
+        buffers.append(
+            {
+                "name": name,
+                "type": case.dtype,
+                "access": "write" if name == "D" else "read",
+                "shape": list(shape),
+                "strides": strides if letter == "n" else strides[::-1],
+                "align": case.align,
+            }
+        )
+    unit = case.align // ELEMENT_BYTES[case.dtype]
+    return {
+        "name": "gemm",
+        "config": {"dtype": case.dtype, "transpose": case.transpose},
+        "params": params,
+        "buffers": buffers,
+        "requires": [f"ld{name} % {unit} == 0" for name in "abd" if unit > 1],
+        "dispatches": dispatches,
+    }
+
+
+def describe_dispatch(
+    function: str, bindings: str, threadgroups: Sequence[str], threads: Sequence[int]
+) -> Json:
+    return {
+        "function": function,
+        "bindings": bindings.split(),
+        "threadgroups": [*threadgroups, "1", "1"][:3],
+        "threadsPerThreadgroup": [*threads, 1, 1][:3],
+        "threadgroupMemoryBytes": 0,
+    }
+
+
+def count_tiles(size: str, tile: int) -> str:
+    return f"({size} + {tile - 1}) / {tile}"
+
+
+def describe_schedule(settings: Json, keys: Sequence[str] | None = None) -> str:
+    """A short form, such as `64x64x16/32x32 stages=2`, of the tiles and `keys` (default: all)."""
+    tiles = ("tileM", "tileN", "tileK", "warpM", "warpN")
+    whole = all(key in settings for key in tiles)
+    words = [SCHEDULE_FORMAT.format(**settings)] if whole else []
+    for key, value in settings.items():
+        if (keys is None or key in keys or key in tiles) and not (whole and key in tiles):
+            words.append(f"{key}={int(value) if isinstance(value, bool) else value}")
+    return " ".join(words)
+
+
+@dataclass(frozen=True)
+class Tools:
+    """The mcemm programs in a folder."""
+
+    folder: Path
+
+    def generate(self, case: Case, settings: Json) -> Kernel:
+        """Our kernel for a case. What `settings` leaves open, the compiler chooses."""
+        entry: Json = {"name": "gemm", "dtype": case.dtype, "transpose": case.transpose}
+        entry |= {"hintM": case.m, "hintN": case.n, "hintK": case.k}
+        if case.align > ELEMENT_BYTES[case.dtype]:
+            entry["align"] = case.align
+        if case.epilogue:
+            entry |= {"bias": True, "activation": "gelu"}
+        entry = {key: value for key, value in (entry | settings).items() if value is not None}
+        target = {"target": entry.pop("target")} if "target" in entry else {}
+        with tempfile.TemporaryDirectory() as folder:
+            config = Path(folder, "config.json")
+            config.write_text(json.dumps({**target, "kernels": [entry]}))
+            run_tool(self.folder / "mcemm", config, "-o", Path(folder, "out.metal"))
+            kernel = Kernel.read(Path(folder, "out.manifest.json"), "")
+        kernel.label = describe_schedule(kernel.manifest["config"], MORE_SCHEDULE_KEYS)
+        return kernel
+
+    def build_ptx(self, kernel: Kernel, mode: str, folder: Path) -> Path:
+        """Leaves the kernel's source and PTX in `folder`, which also caches the build."""
+        options = [f"--device-option=mode={mode}", f"--device-option=ptx={folder}"]
+        command = ["--device=cuda", *options, *kernel.device_options, f"--prepare={folder}/cache"]
+        run_tool(self.folder / "mcemm-run", kernel.write(folder), *command)
+        return folder / f"{kernel.manifest['name']}.ptx"
+
+    def count_work(self, kernel: Kernel, case: Case) -> Json:
+        """What the CPU device counts while it runs and checks the kernel."""
+        command = ["--count", f"--shape={case.shape}", *kernel.device_options, "--format=json"]
+        with tempfile.TemporaryDirectory() as folder:
+            report = run_tool(self.folder / "mcemm-run", kernel.write(Path(folder)), *command)
+        work: Json = json.loads(report)[0]
+        return work

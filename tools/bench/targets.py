@@ -1,0 +1,109 @@
+"""The speeds that mcemm's kernels must reach, and whether they do."""
+
+import math
+import statistics
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from cases import ELEMENT_BYTES, GEMV, GROUPS, MULTIPLY_LOOP, TRANSPOSES, Case, square
+from kernels import Json
+from plan import CEILING, CUBLAS, MLX, OURS, Results
+
+COUNTS = {
+    "device bytes": ("deviceLoadBytes", "deviceStoreBytes"),
+    "threadgroup bytes": ("threadgroupLoadBytes", "threadgroupStoreBytes"),
+    "barriers": ("barriers",),
+}
+
+
+@dataclass(frozen=True)
+class Target:
+    work: str
+    figure: float
+    """NaN if a case that it needs was left out or gave a wrong result."""
+    limit: float
+    unit: str = "x"
+    at_most: bool = False
+
+    @property
+    def verdict(self) -> str:
+        if math.isnan(self.figure):
+            return "not measured"
+        met = self.figure <= self.limit if self.at_most else self.figure >= self.limit
+        return "met" if met else "MISSED"
+
+    @property
+    def row(self) -> list[str]:
+        figure = "-" if math.isnan(self.figure) else f"{self.figure:.4g}{self.unit}"
+        limit = f"{'<=' if self.at_most else '>='} {self.limit:g}{self.unit}"
+        return [self.work, figure, limit, self.verdict]
+
+
+def least(values: Iterable[float]) -> float:
+    """`min`, but any NaN makes it NaN, and so does having no values."""
+    return min(values, key=lambda value: (not math.isnan(value), value), default=math.nan)
+
+
+def geometric_mean(values: Iterable[float]) -> float:
+    return math.exp(statistics.fmean(map(math.log, values)))
+
+
+def against_mlx(results: Results, case: Case, mode: str) -> float:
+    return results.rate(case, OURS, mode) / results.rate(case, MLX, mode)
+
+
+def dense_mean(results: Results, mode: str) -> float:
+    """Each shape counts once, however many types and transposes it was run in."""
+    shapes = groupby(sorted(GROUPS["dense"], key=lambda case: case.shape), lambda case: case.shape)
+    return geometric_mean(
+        geometric_mean(against_mlx(results, case, mode) for case in cases) for _, cases in shapes
+    )
+
+
+def speed_targets(results: Results) -> Iterator[Target]:
+    def ours(case: Case) -> float:
+        return results.rate(case, OURS)
+
+    def ragged(padded: bool) -> float:
+        return least(
+            ours(replace(square(4097, "f16", each), padded=padded))
+            / ours(square(4096, "f16", each))
+            for each in ("nn", "nt")
+        )
+
+    def transposes(dtype: str) -> float:
+        rates = [ours(square(4096, dtype, transpose)) for transpose in TRANSPOSES]
+        return least(rates) / max(rates)
+
+    yield Target("Dense, balanced, against MLX: mean", dense_mean(results, "balanced"), 1.05)
+    worst = least(against_mlx(results, case, "balanced") for case in GROUPS["dense"])
+    yield Target("Dense, balanced, against MLX: worst case", worst, 0.97)
+    for dtype in ELEMENT_BYTES:
+        share = ours(square(4096, dtype)) / results.rate(MULTIPLY_LOOP, CEILING)
+        yield Target(f"4096^3 {dtype} nt against multiplies alone", 100 * share, 88, "%")
+    yield Target("Dense, fast, against MLX: mean", dense_mean(results, "fast"), 1.3)
+    yield Target("4097^3 padded against 4096^3, worse of nn and nt", ragged(True), 0.9)
+    yield Target("4097^3 unpadded against 4096^3, worse of nn and nt", ragged(False), 0.7)
+    for dtype in ELEMENT_BYTES:
+        yield Target(f"4096^3 {dtype}: slowest transpose against fastest", transposes(dtype), 0.9)
+    fused = least(ours(case) / ours(replace(case, epilogue=False)) for case in GROUPS["epilogue"])
+    yield Target("4096^3 bias + GELU against none, worse of f16 and f32", fused, 0.97)
+
+    for peer in (CUBLAS, MLX):
+        yield Target(f"{GEMV.name} against {peer}", ours(GEMV) / results.rate(GEMV, peer), 1.0)
+    share = ours(GEMV) / GEMV.flops * GEMV.least_bytes / results.notes["bandwidth"]
+    yield Target(f"{GEMV.name} against bandwidth", 100 * share, 85, "%")
+    slowdown = 4 * ours(GEMV) / ours(replace(GEMV, m=4))
+    yield Target("Time of M = 4 against M = 1", slowdown, 1.3, at_most=True)
+
+
+def work_ratio(counted: Json, name: str) -> float:
+    ours, theirs = (sum(counted[owner][key] for key in COUNTS[name]) for owner in (OURS, MLX))
+    return float(ours / theirs)
+
+
+def work_targets(work: list[Json]) -> Iterator[Target]:
+    for name in COUNTS:
+        worst = max((work_ratio(counted, name) for counted in work), default=math.nan)
+        yield Target(f"Counted {name} against MLX, worst tile", worst, 1, at_most=True)
