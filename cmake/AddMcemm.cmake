@@ -28,6 +28,35 @@ if(MCEMM_USE_PCH)
     ${mcemm_SOURCE_DIR}/cmake/Precompiled.h)
 endif()
 
+# Replaces LLVM's archives in a list of libraries with libLLVM wherever MLIR's
+# archives name that, since a process cannot hold two LLVMs. An installed package
+# meets MLIR as it was built, whatever MCEMM_STATIC_LLVM says.
+function(mcemm_share_llvm list)
+  if(LLVM_LINK_LLVM_DYLIB AND MCEMM_STATIC_LLVM)
+    list(TRANSFORM ${list} REPLACE "^LLVM[A-Z].*"
+         "$<BUILD_INTERFACE:\\0>$<INSTALL_INTERFACE:LLVM>")
+  elseif(LLVM_LINK_LLVM_DYLIB)
+    list(TRANSFORM ${list} REPLACE "^LLVM[A-Z].*" LLVM)
+  endif()
+  set(${list} ${${list}} PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to one of mcemm's libraries and all the others that it needs.
+function(mcemm_get_closure result library)
+  set(found)
+  set(pending ${library})
+  while(pending)
+    list(POP_FRONT pending library)
+    string(REPLACE "mcemm::" "Mcemm" library ${library})
+    if(library MATCHES "^Mcemm" AND NOT library IN_LIST found)
+      list(APPEND found ${library})
+      get_property(needs TARGET ${library} PROPERTY LINK_LIBRARIES)
+      list(APPEND pending ${needs})
+    endif()
+  endwhile()
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
 # mcemm_add_library(Name SOURCES ... [LINK ...] [DEPENDS ...])
 # Adds the static library McemmName, also known as mcemm::Name.
 function(mcemm_add_library name)
@@ -37,6 +66,7 @@ function(mcemm_add_library name)
   set_target_properties(Mcemm${name} PROPERTIES EXPORT_NAME ${name}
     ARCHIVE_OUTPUT_DIRECTORY ${mcemm_BINARY_DIR}/lib)
   mcemm_set_compile_options(Mcemm${name})
+  mcemm_share_llvm(ARG_LINK)
   target_link_libraries(Mcemm${name} PUBLIC ${ARG_LINK})
   if(ARG_DEPENDS)
     add_dependencies(Mcemm${name} ${ARG_DEPENDS})
@@ -52,6 +82,7 @@ function(mcemm_add_tool name)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${mcemm_BINARY_DIR}/bin)
   mcemm_set_compile_options(${name})
+  mcemm_share_llvm(ARG_LINK)
   target_link_libraries(${name} PRIVATE ${ARG_LINK})
   if(APPLE)
     target_link_options(${name} PRIVATE LINKER:-dead_strip,-dead_strip_dylibs)

@@ -147,21 +147,47 @@ static ValueRange convert(OpBuilder &b, gemm::ElementwiseOp op) {
   return convertEpilogue(b, op, sizes);
 }
 
+/// The import splits a dimension into several dynamic ones where a product has
+/// several such batch dimensions, but `--expand-strided-metadata` crashes on that.
+static void makeLowerable(RewriterBase &rewriter, tensor::ExpandShapeOp op) {
+  auto isDynamic = [&](int64_t dim) { return op.getType().isDynamicDim(dim); };
+  if (llvm::all_of(op.getReassociationIndices(), [&](ArrayRef<int64_t> group) {
+        return llvm::count_if(group, isDynamic) < 2;
+      }))
+    return;
+  rewriter.setInsertionPoint(op);
+  Location loc = op.getLoc();
+  SmallVector<Value> sizes =
+      getValueOrCreateConstantIndexOp(rewriter, loc, op.getMixedOutputShape());
+  // A shape of `index` values does not reach LLVM either.
+  for (Value &size : sizes)
+    size = arith::IndexCastOp::create(rewriter, loc, rewriter.getI64Type(), size);
+  Value shape = tensor::FromElementsOp::create(rewriter, loc, sizes);
+  rewriter.replaceOpWithNewOp<tensor::ReshapeOp>(op, op.getType(), op.getSrc(),
+                                                 shape);
+}
+
 namespace {
 struct ConvertGemmToLinalg
     : mcemm::impl::ConvertGemmToLinalgBase<ConvertGemmToLinalg> {
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
+    llvm::SetVector<Block *> blocks;
     getOperation()->walk([&](gemm::EpilogueOpInterface op) {
       // The second half of a product that was split is below the problem level.
       if (!op.getEpilogue().getOps<gemm::SumSlicesOp>().empty())
         return;
+      blocks.insert(op->getBlock());
       rewriter.setInsertionPoint(op);
       if (auto product = dyn_cast<gemm::MatmulOp>(*op))
         rewriter.replaceOp(op, convert(rewriter, product));
       else if (auto elementwise = dyn_cast<gemm::ElementwiseOp>(*op))
         rewriter.replaceOp(op, convert(rewriter, elementwise));
     });
+    for (Block *block : blocks)
+      for (auto op :
+           llvm::make_early_inc_range(block->getOps<tensor::ExpandShapeOp>()))
+        makeLowerable(rewriter, op);
   }
 };
 } // namespace

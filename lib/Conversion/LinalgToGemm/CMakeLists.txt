@@ -1,7 +1,8 @@
 mcemm_add_library(LinalgToGemm
   SOURCES Buffers.cpp Convert.cpp Fold.cpp LinalgToGemm.cpp Match.cpp Outline.cpp
           Prepare.cpp Reshapes.cpp Tensors.cpp
-  LINK McemmGemmDialect MLIRAffineDialect MLIRArithUtils MLIRBufferizationDialect
+  LINK McemmGemmDialect MLIRAffineDialect MLIRAnalysis
+       MLIRArithUtils MLIRBufferizationDialect
        MLIRControlFlowDialect MLIRFuncDialect MLIRLinalgDialect MLIRMathDialect
        MLIRMemRefDialect MLIRPass MLIRTensorDialect MLIRTransforms
   DEPENDS McemmLinalgConversionIncGen)

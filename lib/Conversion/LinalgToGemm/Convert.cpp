@@ -177,7 +177,7 @@ static bool isZero(Value tensor) {
 Value LoopNest::convertContraction(Contraction parts) {
   // A matrix times a vector is one row times the transposed matrix, which is the
   // shape that schedules for few rows are made for.
-  if (parts.n.empty()) {
+  if (parts.n.empty() && !parts.m.empty()) {
     std::swap(parts.a, parts.b);
     std::swap(parts.m, parts.n);
   }

@@ -29,13 +29,6 @@ static LogicalResult eraseCopy(gemm::ElementwiseOp op,
   if (!copy || copy->tensor.getType() != result.getType() ||
       !copy->isInPlace(getShape(result)))
     return failure();
-  // The copy may be what closes the gaps of a strided buffer.
-  Groups all = getGroups({getShape(result).size()});
-  if (!canCollapse(copy->tensor, all) &&
-      llvm::any_of(result.getUsers(),
-                   llvm::IsaPred<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-                                 tensor::CastOp>))
-    return failure();
   rewriter.replaceOp(op, copy->tensor);
   return success();
 }

@@ -91,8 +91,8 @@ void copyOverwrittenViews(mlir::func::FuncOp function);
 mlir::LogicalResult resolveDim(mlir::tensor::DimOp op,
                                mlir::PatternRewriter &rewriter);
 void populatePreparePatterns(mlir::RewritePatternSet &patterns);
-/// Erases each `cf.assert` that two sizes are equal where the gemm ops, and so
-/// the manifest's requirements, demand that anyway.
+/// Erases each `cf.assert` that two sizes are equal where the gemm ops demand
+/// that anyway.
 void eraseImpliedAsserts(mlir::func::FuncOp function);
 
 /// Converts the ops of `function`, all of which pass `checkOp`.

@@ -158,11 +158,11 @@ LogicalResult ConvertLinalgToGemm::importFunction(func::FuncOp function,
       return failure();
 
   convertOps(function);
-  apply(*simplifyPatterns);
   eraseImpliedAsserts(function);
   for (auto op : function.getOps<cf::AssertOp>())
     return refuse(op, "kernels cannot assert, and the ops' own sizes do not "
                       "imply the condition");
+  apply(*simplifyPatterns);
   copyOverwrittenViews(function);
   dropImpliedSizes(function);
   eliminateCommonAndDeadOps(function);

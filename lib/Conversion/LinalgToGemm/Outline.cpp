@@ -8,6 +8,7 @@
 
 #include "Import.h"
 
+#include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -242,7 +243,7 @@ void Outliner::replaceRun(func::FuncOp callee) {
   for (Operation *op : llvm::reverse(run))
     op->erase();
   for (Operation *op : llvm::reverse(repeated)) {
-    if (isTemporary(op))
+    if (isa<memref::AllocOp>(op))
       for (Operation *dealloc : llvm::make_early_inc_range(op->getUsers()))
         dealloc->erase();
     if (op->use_empty())
@@ -252,6 +253,7 @@ void Outliner::replaceRun(func::FuncOp callee) {
 
 void importer::outlineProducts(FunctionOpInterface host, SymbolTable &symbols,
                                ImportFunction importFunction, Refuse refuse) {
+  // A run must be outlined before any that could repeat one of its ops.
   SmallVector<Block *> blocks;
   host->walk<WalkOrder::PreOrder>([&](Operation *op) {
     // A product in one of these runs on a device already.
@@ -261,7 +263,7 @@ void importer::outlineProducts(FunctionOpInterface host, SymbolTable &symbols,
                        op->hasTrait<OpTrait::SymbolTable>()))
       return WalkResult::skip();
     for (Region &region : op->getRegions())
-      llvm::append_range(blocks, llvm::make_pointer_range(region));
+      llvm::append_range(blocks, getBlocksSortedByDominance(region));
     return WalkResult::advance();
   });
   SmallVector<Run> runs;

@@ -123,6 +123,18 @@ static LogicalResult foldNegativeSize(arith::CmpIOp op,
   return success();
 }
 
+/// Restoring a flattened shape divides a product of sizes by one of them, and the
+/// size of a tensor cannot overflow.
+template <typename DivideOp>
+static LogicalResult cancelSize(DivideOp op, PatternRewriter &rewriter) {
+  auto product = op.getLhs().template getDefiningOp<arith::MulIOp>();
+  if (!product || product.getRhs() != op.getRhs() ||
+      !product.getLhs().template getDefiningOp<tensor::DimOp>())
+    return failure();
+  rewriter.replaceOp(op, product.getLhs());
+  return success();
+}
+
 /// A `tensor.reshape` whose shape is a list of sizes keeps the static dimensions
 /// at the end, and flattens and splits the others.
 static LogicalResult splitReshape(tensor::ReshapeOp op,
@@ -172,6 +184,8 @@ void importer::populatePreparePatterns(RewritePatternSet &patterns) {
   patterns.add(resolveDim, /*benefit=*/2);
   patterns.add(expandSizeExpression);
   patterns.add(foldNegativeSize);
+  patterns.add(cancelSize<arith::DivSIOp>);
+  patterns.add(cancelSize<arith::DivUIOp>);
   patterns.add(splitReshape);
 }
 
