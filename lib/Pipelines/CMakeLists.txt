@@ -1,5 +1,5 @@
 mcemm_add_library(Pipelines
-  SOURCES Pipelines.cpp Registration.cpp
+  SOURCES Pipelines.cpp Registration.cpp SplitKernels.cpp
   LINK McemmGemmToLinalg McemmGemmToMSL McemmGemmTransforms McemmLinalgToGemm
        McemmMSLTransforms MLIRAffineDialect MLIRControlFlowDialect
        MLIRLinalgDialect)

@@ -8,6 +8,7 @@
 #include "mcemm/Dialect/MSL/IR/MSL.h"
 #include "mcemm/Dialect/MSL/Transforms/Passes.h"
 #include "mcemm/Pipelines/Pipelines.h"
+#include "mcemm/Pipelines/SplitKernels.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -33,6 +34,7 @@ void mcemm::registerPasses() {
   gemm::registerGemmPasses();
   registerGemmToMSLPasses();
   msl::registerMSLPasses();
+  registerSplitKernelsPass();
   // A pass may be registered twice, but a pipeline may not.
   static PassPipelineRegistration<GemmToMSLOptions> pipeline(
       "gemm-to-msl-pipeline", "Compiles functions of gemm ops to msl kernels",
