@@ -1,7 +1,8 @@
 //===- Tune.cpp - Searching for each kernel's fastest schedule ------------===//
 //
-// Every candidate is timed, but only one that would take the lead is compared
-// with the reference, at the shapes being tuned and in the default cases.
+// Every candidate is measured, but only one that would take the lead is
+// compared with the reference, at the shapes being tuned and in the default
+// cases.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,6 +27,16 @@ using namespace mcemm::runner;
 /// Set by the first Ctrl-C. A second one ends the process.
 static std::atomic<bool> wasInterrupted = false;
 
+/// What a launch costs on a device that counts work, in multiply-adds. A GPU
+/// core does about four in the time that it moves a byte of cached device
+/// memory, and two for a byte of threadgroup memory.
+static double weigh(const Work &work) {
+  return double(work.multiplyAdds) +
+         4.0 * (work.deviceLoads.getBytes() + work.deviceStores.getBytes()) +
+         2.0 * (work.threadgroupLoads.getBytes() +
+                work.threadgroupStores.getBytes());
+}
+
 namespace {
 struct Trial {
   const Candidate *candidate;
@@ -41,8 +52,9 @@ struct Search {
   std::vector<Candidate> candidates;
   size_t tried = 0, dropped = 0;
   const Candidate *best = nullptr;
-  /// Geometric means over the shapes. `ownSeconds` is 0 if that one failed.
-  double bestSeconds = INFINITY, ownSeconds = 0;
+  /// Seconds or weighed work, as a geometric mean over the shapes. `ownCost` is
+  /// 0 if that one failed.
+  double bestCost = INFINITY, ownCost = 0;
 };
 
 class Tuner {
@@ -175,44 +187,58 @@ private:
     return true;
   }
 
-  /// Runs the cases of a request until one fails. Returns the geometric mean of
-  /// the times, if any are taken.
-  double runCases(Trial &trial, const Request &request, const RunOptions &how) {
+  /// Runs the cases of a request until one fails.
+  std::vector<Result> runCases(Trial &trial, const Request &request,
+                               const RunOptions &how) {
+    std::vector<Result> results;
+    if (!trial.failures.empty())
+      return results;
     Expected<Checker> checker =
         Checker::create(trial.generated->kernel, request);
     if (!checker) {
       trial.failures.push_back({toString(checker.takeError())});
-      return INFINITY;
+      return results;
     }
     Plan plan = checker->plan();
     if (plan.cases.empty())
       trial.failures.push_back({plan.refusals.front()});
-    double sumOfLogs = 0;
-    size_t timed = 0;
     for (const Case &theCase : plan.cases) {
       if (wasInterrupted || !trial.failures.empty())
-        return INFINITY;
-      if (how.timing && !theCase.isMeasured)
+        break;
+      if (!how.compares && !theCase.isMeasured)
         continue;
-      Result result =
-          checker->run(*session.device, *trial.program, theCase, how);
-      trial.failures = std::move(result.failures);
-      for (Fault &failure : trial.failures)
-        failure.message += "\nwith " + theCase.options;
-      if (result.seconds) {
-        sumOfLogs += std::log(*result.seconds);
-        ++timed;
-      }
+      results.push_back(
+          checker->run(*session.device, *trial.program, theCase, how));
+      for (const Fault &failure : results.back().failures)
+        trial.failures.push_back(
+            {failure.message + "\nwith " + theCase.options, failure.line});
     }
-    return timed ? std::exp(sumOfLogs / timed) : INFINITY;
+    return results;
+  }
+
+  double measure(Trial &trial) {
+    bool counts = session.device->countsWork();
+    std::vector<Result> results =
+        runCases(trial, options.request,
+                 {counts ? std::nullopt : std::optional(options.timing),
+                  /*compares=*/false});
+    if (wasInterrupted || !trial.failures.empty())
+      return INFINITY;
+    double sumOfLogs = 0;
+    for (const Result &result : results)
+      sumOfLogs += std::log(counts ? weigh(*result.work) : *result.seconds);
+    return std::exp(sumOfLogs / results.size());
+  }
+
+  std::string formatCost(double cost) const {
+    return session.device->countsWork()
+               ? formatv("{0:F0} units of work", cost).str()
+               : formatSeconds(cost);
   }
 
   Error judge(Trial &trial, Search &search) {
-    double seconds = trial.program
-                         ? runCases(trial, options.request,
-                                    {options.timing, /*compares=*/false})
-                         : INFINITY;
-    bool leads = seconds < search.bestSeconds;
+    double cost = measure(trial);
+    bool leads = cost < search.bestCost;
     if (leads) {
       runCases(trial, options.request, {});
       runCases(trial, defaultCases, {});
@@ -228,14 +254,14 @@ private:
       return Error::success();
     }
     if (options.verbose)
-      console.print("  " + formatSeconds(seconds) + ": " +
+      console.print("  " + formatCost(cost) + ": " +
                     trial.candidate->description + "\n");
     if (trial.candidate == &search.candidates.front())
-      search.ownSeconds = seconds;
+      search.ownCost = cost;
     if (!leads)
       return Error::success();
     search.best = trial.candidate;
-    search.bestSeconds = seconds;
+    search.bestCost = cost;
     entries[search.index] = trial.candidate->entry;
     // At once, so that nothing that ends the process loses it.
     return isStream(output) ? Error::success() : writeConfig();
@@ -254,7 +280,7 @@ private:
           std::max(counted, getElapsedSeconds() / options.budgetSeconds),
           formatv("{0}: {1}/{2}, best {3}", getName(search), search.tried,
                   search.candidates.size(),
-                  search.best ? formatSeconds(search.bestSeconds) : "none"));
+                  search.best ? formatCost(search.bestCost) : "none"));
     };
     // Building and timing take turns, since a compiler at work disturbs
     // timings.
@@ -287,9 +313,9 @@ private:
         "{0}: tried {1} of {2}, dropped {3}\n", getName(search), search.tried,
         countOf(search.candidates.size(), "schedule"), search.dropped);
     if (search.best) {
-      text += "  best " + formatSeconds(search.bestSeconds);
-      if (search.ownSeconds > 0)
-        text += formatv(" (was {0})", formatSeconds(search.ownSeconds));
+      text += "  best " + formatCost(search.bestCost);
+      if (search.ownCost > 0)
+        text += formatv(" (was {0})", formatCost(search.ownCost));
       text += ": " + search.best->description + "\n";
     }
     console.print(text);
