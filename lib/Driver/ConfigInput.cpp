@@ -22,6 +22,8 @@ using namespace mcemm::driver;
 
 /// A thread starts by making a context, which costs as much as a few kernels.
 constexpr size_t kLeastKernelsPerThread = 4;
+/// A context never frees an attribute, and slows down as its tables grow.
+constexpr size_t kKernelsPerSession = 250;
 
 namespace {
 struct Outcome {
@@ -61,13 +63,16 @@ static std::vector<Outcome> translateEach(const config::Config &config,
   std::vector<Outcome> outcomes(count);
   std::atomic<size_t> next = 0;
   auto work = [&] {
-    Session session(options);
-    for (size_t index = next++; index < count; index = next++) {
+    std::optional<Session> session;
+    for (size_t done = 0, index = next++; index < count;
+         ++done, index = next++) {
+      if (done % kKernelsPerSession == 0)
+        session.emplace(options);
       mlir::OwningOpRef<mlir::ModuleOp> module =
-          config::buildModule(session.getContext(), config.kernels[index],
+          config::buildModule(session->getContext(), config.kernels[index],
                               *config.target, options.fileName);
-      outcomes[index].translation = session.translate(*module);
-      outcomes[index].messages = session.takeMessages();
+      outcomes[index].translation = session->translate(*module);
+      outcomes[index].messages = session->takeMessages();
       if (!outcomes[index].translation)
         next = count;
     }

@@ -11,6 +11,7 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <list>
+#include <tuple>
 
 using namespace llvm;
 using namespace llvm::sys;
@@ -28,7 +29,7 @@ Expected<std::string> mcemm::readFile(StringRef path, size_t limitBytes) {
     return cannot("read", path, errorToErrorCode(file.takeError()));
   scope_exit close([&] {
     if (path != "-")
-      (void)fs::closeFile(*file);
+      std::ignore = fs::closeFile(*file);
   });
 
   std::string text;
@@ -87,15 +88,15 @@ public:
   ~Replacement() {
     for (StringRef leftover : {fresh, backup})
       if (!leftover.empty())
-        (void)fs::remove(leftover);
+        std::ignore = fs::remove(leftover);
   }
 
   /// Writes the contents beside the file.
   std::error_code prepare();
   std::error_code commit() { return fs::rename(fresh, destination); }
   void undo() {
-    (void)(backup.empty() ? fs::remove(destination)
-                          : fs::rename(backup, destination));
+    std::ignore = (backup.empty() ? fs::remove(destination)
+                                  : fs::rename(backup, destination));
   }
 
   const OutputFile &file;
@@ -136,7 +137,7 @@ std::error_code Replacement::prepare() {
     return code;
 
   // Not every file system has permissions or hard links.
-  (void)fs::setPermissions(fresh, status.permissions());
+  std::ignore = fs::setPermissions(fresh, status.permissions());
   backup = fresh + ".old";
   return fs::create_hard_link(destination, backup)
              ? fs::copy_file(destination, backup)

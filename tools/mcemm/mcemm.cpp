@@ -164,7 +164,7 @@ int main(int argc, char **argv) {
   // A closed pipe and a limit on file sizes are then errors of `write`.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  (void)sys::Process::FixupStandardFileDescriptors();
+  std::ignore = sys::Process::FixupStandardFileDescriptors();
 
   CommandLine line;
   cl::HideUnrelatedOptions(line.category);
