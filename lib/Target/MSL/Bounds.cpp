@@ -30,10 +30,6 @@ bool Bounds::isNonNegative(Value value) {
   return getMaximum(value) <= getLimit(value) / 2;
 }
 
-bool Bounds::isBounded(Value value) {
-  return getMaximum(value) < getLimit(value);
-}
-
 uint64_t Bounds::getMaximum(Value value, unsigned depth) {
   if (auto known = maxima.find(value); known != maxima.end())
     return known->second;
@@ -50,8 +46,8 @@ uint64_t Bounds::computeMaximum(Value value, unsigned depth) {
 
   Operation *op = value.getDefiningOp();
   if (!op) {
-    auto loop = scf::getForInductionVarOwner(value);
-    if (!loop)
+    auto loop = dyn_cast<scf::ForOp>(value.getParentBlock()->getParentOp());
+    if (!loop || value != loop.getInductionVar())
       return any;
     // The counter is also printed where the loop tests it, one step further on.
     uint64_t first = of(loop.getLowerBound());

@@ -15,11 +15,8 @@ public:
   /// The most that `value` can be when read as unsigned.
   uint64_t getMaximum(mlir::Value value) { return getMaximum(value, 0); }
 
+  /// Never holds of a sum or a difference that may wrap.
   bool isNonNegative(mlir::Value value);
-
-  /// Whether `value` is known to be less than its type allows, which a sum or a
-  /// difference never is if it may wrap.
-  bool isBounded(mlir::Value value);
 
 private:
   uint64_t getMaximum(mlir::Value value, unsigned depth);

@@ -159,7 +159,7 @@ Expr ExprPrinter::addOffset(const Expr &base, Value offset) {
     return base;
   // `p + a + b` adds in 64 bits, and so differs if `a + b` wraps in 32.
   Expr term = print(offset, Fit::Loose);
-  return offset.getType().isIndex() && !bounds.isBounded(offset)
+  return offset.getType().isIndex() && !bounds.isNonNegative(offset)
              ? binary(base, "+", term)
              : flatSum(base, term);
 }

@@ -105,12 +105,20 @@ Expr ExprPrinter::printComparison(CmpIPredicate predicate, Value lhs,
   // In the order of `CmpIPredicate`: eq, ne, four signed, four unsigned.
   static constexpr StringLiteral symbols[] = {"==", "!=", "<",  "<=", ">",
                                               ">=", "<",  "<=", ">",  ">="};
+  static constexpr StringLiteral mirrored[] = {"==", "!=", ">",  ">=", "<",
+                                               "<=", ">",  ">=", "<",  "<="};
+  auto position = static_cast<unsigned>(predicate);
+  StringRef symbol = symbols[position];
+  if (isConstant(lhs) && !isConstant(rhs)) {
+    std::swap(lhs, rhs);
+    symbol = mirrored[position];
+  }
   Sign sign = predicate <= CmpIPredicate::ne ? getPreferredSign(lhs)
               : predicate <= CmpIPredicate::sge
                   ? relax(Sign::Signed, {lhs, rhs})
                   : relax(Sign::Unsigned, {lhs, rhs});
   auto [left, right] = printPair(lhs, rhs, sign);
-  return binary(left, symbols[static_cast<unsigned>(predicate)], right);
+  return binary(left, symbol, right);
 }
 
 Expr ExprPrinter::printIntegerCast(Operation *op, Sign source, Sign sign,

@@ -9,22 +9,23 @@ using namespace llvm;
 using namespace mcemm::source;
 
 constexpr size_t kIndent = 2, kContinuationIndent = 4;
+constexpr size_t kMaxIndent = 60;
 
 size_t SourceWriter::getIndent() const {
-  return std::min(depth * kIndent, kColumns / 2);
+  return std::min(depth * kIndent, kMaxIndent);
 }
 
 void SourceWriter::write(size_t indent, StringRef content) {
   if (std::exchange(wantsEmptyLine, false))
     text += '\n';
-  isAtBlockStart = false;
+  canSeparate = true;
   text.append(indent, ' ').append(content) += '\n';
 }
 
 void SourceWriter::open(StringRef head) {
   line(head.str() + " {");
   ++depth;
-  isAtBlockStart = true;
+  canSeparate = false;
 }
 
 void SourceWriter::reopen(StringRef head) {
@@ -44,84 +45,154 @@ void SourceWriter::close(StringRef suffix) {
 //===----------------------------------------------------------------------===//
 
 namespace {
-/// A space at which a line may be broken.
-struct Break {
-  size_t position;
-  /// How many brackets are open there, and where the innermost one's text
-  /// starts.
-  size_t depth, bracket;
-  Precedence precedence;
+/// Breaks one statement into lines. A piece that is too long is cut at its
+/// loosest operators, and one with none is cut inside its longest brackets.
+///
+/// It works on text, which holds no strings and has a space on each side of
+/// every binary operator.
+class LineBreaker {
+public:
+  explicit LineBreaker(size_t indent) : text(indent, ' '), lineIndent(indent) {}
 
-  bool isTighterThan(const Break &other) const {
-    return std::tie(depth, precedence) >
-           std::tie(other.depth, other.precedence);
+  /// Appends `code`, after which `tail` more characters must fit on the line.
+  /// New lines between its parts start at `indent`.
+  void append(StringRef code, size_t indent, size_t tail);
+
+  std::string text;
+
+private:
+  size_t getColumn() const { return text.size() - lineStart; }
+  static bool fits(size_t column, size_t size) {
+    return column + size <= SourceWriter::kColumns;
   }
+  void newLine(size_t indent);
+  void appendBracketed(StringRef code, size_t tail);
+
+  size_t lineStart = 0, lineIndent;
 };
 } // namespace
 
-/// Printed code holds no strings, and has spaces round each binary operator.
-static SmallVector<Break> findBreaks(StringRef code) {
-  SmallVector<Break> breaks;
-  SmallVector<size_t> brackets = {0};
+static int getDepthChange(char c) {
+  return c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
+}
+
+/// Cuts `code` at each of the loosest operators outside its brackets.
+static SmallVector<StringRef> splitAtLoosest(StringRef code) {
+  SmallVector<size_t> cuts;
+  Precedence loosest = Precedence::Postfix;
+  int depth = 0;
   size_t wordStart = 0;
   for (auto [position, c] : enumerate(code)) {
-    if (c == '(' || c == '[') {
-      brackets.push_back(position + 1);
-    } else if (c == ')' || c == ']') {
-      brackets.pop_back();
-    } else if (c == ' ') {
-      StringRef word = code.slice(wordStart, position);
-      std::optional<Precedence> precedence =
-          word.ends_with(",") || word.ends_with(";") ? Precedence::Comma
-                                                     : getPrecedence(word);
-      // `?` and `:` start a line; other operators end one.
-      if (precedence)
-        breaks.push_back(
-            {precedence == Precedence::Conditional ? wordStart - 1 : position,
-             brackets.size(), brackets.back(), *precedence});
-      wordStart = position + 1;
-    }
+    depth += getDepthChange(c);
+    if (c != ' ')
+      continue;
+    size_t start = std::exchange(wordStart, position + 1);
+    StringRef word = code.slice(start, position);
+    std::optional<Precedence> level = word.ends_with(",") || word.ends_with(";")
+                                          ? Precedence::Comma
+                                          : getPrecedence(word);
+    // `?` and `:` start a line; other operators end one.
+    size_t cut = level == Precedence::Conditional ? start - 1 : position;
+    if (depth != 0 || !level || *level > loosest || cut >= code.size())
+      continue;
+    if (std::exchange(loosest, *level) != *level)
+      cuts.clear();
+    cuts.push_back(cut);
   }
-  return breaks;
+  cuts.push_back(code.size());
+
+  SmallVector<StringRef> parts;
+  size_t start = 0;
+  for (size_t cut : cuts)
+    parts.push_back(code.slice(std::exchange(start, cut + 1), cut));
+  return parts;
+}
+
+/// The text inside the longest outermost brackets of `code`; empty if none.
+static StringRef findLongestBracketed(StringRef code) {
+  StringRef longest;
+  int depth = 0;
+  size_t start = 0;
+  for (auto [position, c] : enumerate(code)) {
+    int change = getDepthChange(c);
+    depth += change;
+    if (change > 0 && depth == 1)
+      start = position + 1;
+    else if (change < 0 && depth == 0 && position - start > longest.size())
+      longest = code.slice(start, position);
+  }
+  return longest;
+}
+
+void LineBreaker::newLine(size_t indent) {
+  text += '\n';
+  lineStart = text.size();
+  lineIndent = std::min(indent, kMaxIndent);
+  text.append(lineIndent, ' ');
+}
+
+void LineBreaker::appendBracketed(StringRef code, size_t tail) {
+  StringRef inside = findLongestBracketed(code);
+  if (inside.empty()) {
+    text += code;
+    return;
+  }
+  StringRef after = code.drop_front(inside.end() - code.begin());
+  text.append(code.begin(), inside.begin());
+  // Line the contents up under the bracket, if that leaves each part room.
+  tail += after.size();
+  size_t indent = lineIndent + kContinuationIndent;
+  bool isCramped = any_of(splitAtLoosest(inside), [&](StringRef part) {
+    return !fits(getColumn(),
+                 part.size() + (part.end() == inside.end() ? tail : 0));
+  });
+  if (getColumn() > kMaxIndent ||
+      (isCramped && getColumn() > indent + 2 * kContinuationIndent))
+    newLine(indent);
+  append(inside, getColumn(), tail);
+  text += after;
+}
+
+void LineBreaker::append(StringRef code, size_t indent, size_t tail) {
+  if (fits(getColumn(), code.size() + tail)) {
+    text += code;
+    return;
+  }
+  SmallVector<StringRef> parts = splitAtLoosest(code);
+  if (parts.size() == 1)
+    return appendBracketed(code, tail);
+
+  // The arms of a choice each get a line; other parts fill theirs.
+  bool isChoice = parts[1].starts_with("? ");
+  bool isAssignment =
+      parts.size() == 2 && parts[0].ends_with("=") &&
+      getPrecedence(parts[0].rsplit(' ').second) == Precedence::Assignment;
+  size_t startOfLine = lineStart;
+  for (StringRef part : parts) {
+    size_t partTail = part.end() == code.end() ? tail : 0;
+    if (part.begin() != code.begin()) {
+      size_t size = part.size() + partTail;
+      bool follows =
+          !isChoice && lineStart == startOfLine && fits(getColumn() + 1, size);
+      // A value that must be cut anyway may as well start beside its name.
+      if (follows ||
+          (isAssignment && !fits(indent, size) && getColumn() < kMaxIndent))
+        text += ' ';
+      else
+        newLine(indent);
+    }
+    startOfLine = lineStart;
+    append(part, std::max(indent, lineIndent + kContinuationIndent), partTail);
+  }
 }
 
 void SourceWriter::line(StringRef code) {
   size_t indent = getIndent();
   if (indent + code.size() <= kColumns)
     return write(indent, code);
-
-  SmallVector<Break> breaks = findBreaks(code);
-  ArrayRef<Break> ahead = breaks;
-  // Where each line so far starts in `code`, and its indent.
-  SmallVector<std::pair<size_t, size_t>> lines = {{0, indent}};
-  size_t start = 0;
-  while (indent + code.size() - start > kColumns && !ahead.empty()) {
-    const Break *best = ahead.begin();
-    for (const Break &candidate : ahead) {
-      if (indent + candidate.position - start > kColumns)
-        break;
-      // A break after `=` gains little unless the rest then fits.
-      bool isIdle =
-          best->precedence == Precedence::Assignment &&
-          indent + kContinuationIndent + code.size() - best->position >
-              kColumns + 1;
-      if (isIdle || !candidate.isTighterThan(*best))
-        best = &candidate;
-    }
-    write(indent, code.slice(start, best->position));
-    start = best->position + 1;
-    ahead = ArrayRef(best + 1, ahead.end());
-
-    // Line up under the open bracket, if that leaves room.
-    auto [lineStart, lineIndent] = *std::prev(partition_point(
-        lines, [&](auto line) { return line.first <= best->bracket; }));
-    indent = lineIndent + best->bracket - lineStart;
-    if (best->depth == 1 || indent > kColumns / 2)
-      indent =
-          getIndent() + kContinuationIndent * std::min<size_t>(best->depth, 2);
-    lines.emplace_back(start, indent);
-  }
-  write(indent, code.drop_front(start));
+  LineBreaker breaker(indent);
+  breaker.append(code, indent + kContinuationIndent, /*tail=*/0);
+  write(0, breaker.text);
 }
 
 //===----------------------------------------------------------------------===//
@@ -144,6 +215,7 @@ static std::string toCommentText(StringRef line) {
 }
 
 void SourceWriter::comment(StringRef words) {
+  separate();
   size_t width = kColumns - getIndent() - StringRef("// .").size();
   for (StringRef paragraph : split(words.rtrim(), '\n')) {
     std::string safe = toCommentText(paragraph);
@@ -164,4 +236,5 @@ void SourceWriter::comment(StringRef words) {
       margin.assign(hang + 1, ' ');
     } while (!rest.empty());
   }
+  canSeparate = false;
 }

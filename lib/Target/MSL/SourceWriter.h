@@ -17,10 +17,12 @@ public:
 
   /// Writes `code`, broken at its loosest operators if it is too long.
   void line(llvm::StringRef code);
-  /// Writes any text as `//` lines of ASCII, from which none of it can escape.
+  /// Writes any text as `//` lines of ASCII, from which none of it can escape,
+  /// and separates them from what comes before.
   void comment(llvm::StringRef words);
-  /// Puts an empty line before the next one, unless that opens or ends a block.
-  void separate() { wantsEmptyLine = !isAtBlockStart; }
+  /// Puts an empty line before the next one, unless that follows a comment or
+  /// is the first or the end of a block.
+  void separate() { wantsEmptyLine = canSeparate; }
 
   /// Writes `head {` and indents.
   void open(llvm::StringRef head);
@@ -37,7 +39,7 @@ private:
 
   std::string text;
   unsigned depth;
-  bool isAtBlockStart = true;
+  bool canSeparate = false;
   bool wantsEmptyLine = false;
 };
 

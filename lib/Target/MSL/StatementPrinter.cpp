@@ -21,6 +21,18 @@ static bool isUpdate(Operation *op) {
   return isa<msl::MatrixLoadOp>(op) || msl::getUpdatedOperand(op);
 }
 
+/// Whether `op` is a loop or a branch that a reader takes for a section.
+static bool isLarge(Operation *op) {
+  constexpr unsigned kLargeOps = 24;
+  unsigned count = 0;
+  return op
+      ->walk([&](Operation *) {
+        return ++count > kLargeOps ? WalkResult::interrupt()
+                                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 std::string StatementPrinter::printBody(Block &body) {
   printBlock(body);
   return out.take();
@@ -29,11 +41,16 @@ std::string StatementPrinter::printBody(Block &body) {
 void StatementPrinter::printBlock(Block &block) {
   for (Operation &op : block) {
     if (StringRef comment = getComment(&op); !comment.empty()) {
-      out.separate();
       out.comment(comment);
     }
-    if (plan.isStatement(&op))
-      printStatement(&op);
+    if (!plan.isStatement(&op))
+      continue;
+    bool standsApart = out.getDepth() == 1 && isLarge(&op);
+    if (standsApart)
+      out.separate();
+    printStatement(&op);
+    if (standsApart)
+      out.separate();
   }
 }
 

@@ -58,13 +58,17 @@ private:
   /// A struct or a helper.
   struct Definition {
     std::string name, text;
+    /// The position of the kernel that it must precede.
+    size_t firstUser;
   };
 
+  void printPreamble(llvm::raw_ostream &os) const;
   void add(Definition definition);
   void add(MSLKernel kernel);
 
   msl::LanguageVersion version;
   bool unrolls = false;
+  /// In the order of the file.
   std::vector<Definition> definitions;
   std::vector<MSLKernel> kernels;
   /// For each name, its place in `definitions`; nothing if it is a kernel's.

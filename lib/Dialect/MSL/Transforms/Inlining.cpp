@@ -76,14 +76,15 @@ static bool isNamed(Operation *op) {
   return !getNameHint(op->getResult(0)).empty();
 }
 
-/// The array or pointer that `op` reads or writes, or null.
-static Value getAccessed(Operation *op) {
-  return TypeSwitch<Operation *, Value>(op)
-      .Case<ArrayLoadOp, ArrayStoreOp>(
-          [](auto access) { return access.getArray(); })
-      .Case<LoadOp, StoreOp, MatrixLoadOp, MatrixStoreOp>(
-          [](auto access) { return access.getPointer(); })
-      .Default(Value());
+/// The arrays and pointers that `op` may read or write through.
+static SmallVector<Value, 2> getAccessed(Operation *op) {
+  if (!isa<ArrayLoadOp, ArrayStoreOp, LoadOp, StoreOp, MatrixLoadOp,
+           MatrixStoreOp, func::CallOp>(op))
+    return {};
+  return llvm::filter_to_vector<2>(
+      ValueRange(op->getOperands()), [](Value operand) {
+        return isa<ArrayType, PointerType>(operand.getType());
+      });
 }
 
 static std::pair<Value, AddressSpace> getMemory(Value accessed) {
@@ -107,6 +108,8 @@ void Inlining::survey(Block &block) {
   for (Operation &op : block) {
     OpInfo info{};
     info.begin = numOps++;
+    info.loopsBefore = numLoops;
+    numLoops += isa<scf::ForOp>(op);
     for (Region &region : op.getRegions())
       for (Block &nested : region)
         survey(nested);
@@ -145,7 +148,8 @@ Inlining::Kind Inlining::classify(Operation *op) const {
   if (isa<MatrixLoadOp>(op) || getUpdatedOperand(op))
     return Kind::Update;
   if (auto call = dyn_cast<func::CallOp>(op))
-    return module.getCallee(call).isPure ? Kind::Expression : Kind::Statement;
+    return module.getCallee(call).isExpression ? Kind::Expression
+                                               : Kind::Statement;
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return isTernaryArm(*branch.thenBlock()) &&
                    isTernaryArm(*branch.elseBlock())
@@ -178,9 +182,10 @@ void Inlining::measure(Operation *op, OpInfo &info) const {
 void Inlining::noteWrites(Operation *op, const OpInfo &info) {
   if (info.kind != Kind::Statement)
     return;
-  if (Value accessed = getAccessed(op))
+  for (Value accessed : getAccessed(op))
     writes[getMemory(accessed)].push_back(info.begin);
-  else if (isa<BarrierOp, func::CallOp>(op))
+  // A helper may hold a barrier.
+  if (isa<BarrierOp, func::CallOp>(op))
     for (AddressSpace space : {AddressSpace::Device, AddressSpace::Threadgroup})
       writes[{Value(), space}].push_back(info.begin);
 }
@@ -293,12 +298,16 @@ bool Inlining::canRunAt(Operation *op, Operation *statement) const {
   if (isTernary(op))
     for (Region &arm : op->getRegions())
       for (Operation &inner : arm.front().without_terminator())
-        if (getAccessed(&inner) && (statement->getBlock() != op->getBlock() ||
-                                    !isUnchangedAt(&inner, statement)))
+        if (!getAccessed(&inner).empty() &&
+            (statement->getBlock() != op->getBlock() ||
+             !isUnchangedAt(&inner, statement)))
           return false;
+  // A load from memory stays ahead of any loop, which hides its latency.
+  bool isLoad = !isa<ArrayLoadOp>(op) && !getAccessed(op).empty();
   if (statement->getBlock() == op->getBlock())
-    return isUnchangedAt(op, statement);
-  if (isa<LoadOp>(op) || needsAllLanes(op))
+    return isUnchangedAt(op, statement) &&
+           (!isLoad || get(op).loopsBefore == get(statement).loopsBefore);
+  if (isLoad || needsAllLanes(op))
     return false;
   scf::ForOp loop = getOutermostLoop(statement, op->getBlock());
   if (!loop)
@@ -307,12 +316,13 @@ bool Inlining::canRunAt(Operation *op, Operation *statement) const {
 }
 
 bool Inlining::isUnchangedAt(Operation *op, Operation *later) const {
-  Value accessed = getAccessed(op);
-  auto found = accessed ? writes.find(getMemory(accessed)) : writes.end();
-  if (found == writes.end())
-    return true;
-  const auto *next = llvm::upper_bound(found->second, get(op).begin);
-  return next == found->second.end() || *next >= get(later).begin;
+  return llvm::all_of(getAccessed(op), [&](Value accessed) {
+    auto found = writes.find(getMemory(accessed));
+    if (found == writes.end())
+      return true;
+    const auto *next = llvm::upper_bound(found->second, get(op).begin);
+    return next == found->second.end() || *next >= get(later).begin;
+  });
 }
 
 //===----------------------------------------------------------------------===//

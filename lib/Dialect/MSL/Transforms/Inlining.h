@@ -50,6 +50,7 @@ private:
   struct OpInfo {
     /// The positions, in program order, of the op and of its last nested op.
     unsigned begin, end;
+    unsigned loopsBefore;
     Kind kind;
     Size size;
     /// Whether it is worth writing out more than once.
@@ -92,7 +93,7 @@ private:
                    unsigned position) const;
 
   const ModulePlan &module;
-  unsigned numOps = 0;
+  unsigned numOps = 0, numLoops = 0;
   llvm::DenseMap<mlir::Operation *, OpInfo> ops;
   llvm::DenseMap<mlir::Value, Reads> reads;
   /// The positions of the ops that may write each memory, in order.

@@ -12,14 +12,14 @@ static SmallVector<func::CallOp> getCalls(Operation *function) {
 }
 
 /// The callees of `helper` must be in `plan`.
-static bool isPureHelper(func::FuncOp helper, const ModulePlan &plan) {
+static bool isExpression(func::FuncOp helper, const ModulePlan &plan) {
   WalkResult walk = helper.walk([&](Operation *op) {
     auto call = dyn_cast<func::CallOp>(op);
-    bool isPure =
-        call ? plan.getCallee(call).isPure
-             : !isa<LoadOp, StoreOp, MatrixLoadOp, MatrixStoreOp, MatrixMmaOp,
-                    BarrierOp, SimdSumOp, SimdShuffleXorOp>(op);
-    return isPure ? WalkResult::advance() : WalkResult::interrupt();
+    bool isQuiet =
+        call ? plan.getCallee(call).isExpression
+             : !isa<StoreOp, MatrixFillOp, MatrixLoadOp, MatrixStoreOp,
+                    MatrixMmaOp, BarrierOp, SimdSumOp, SimdShuffleXorOp>(op);
+    return isQuiet ? WalkResult::advance() : WalkResult::interrupt();
   });
   return !walk.wasInterrupted();
 }
@@ -39,9 +39,10 @@ static LogicalResult addHelpers(KernelOp kernel, const SymbolTable &symbols,
     auto &[function, calls] = path.back();
     if (calls.empty()) {
       if (auto helper = dyn_cast<func::FuncOp>(function))
-        plan.helpers.insert({helper.getSymNameAttr(),
-                             {helper, names.claim(helper.getSymName()),
-                              isPureHelper(helper, plan)}});
+        plan.helpers.insert(
+            {helper.getSymNameAttr(),
+             {helper, names.claim(helper.getSymName()),
+              isExpression(helper, plan), plan.kernels.size()}});
       path.pop_back();
       continue;
     }
@@ -59,6 +60,7 @@ static void addStruct(ParamsType type, NameScope &names, ModulePlan &plan) {
     return;
   entry->second.name =
       names.claim(type.getName().empty() ? "Params" : type.getName());
+  entry->second.firstUser = plan.kernels.size();
   NameScope fields(plan.rules.isLegalLocal);
   for (StringAttr field : type.getFieldNames())
     entry->second.fields.push_back(fields.claim(field));
@@ -71,19 +73,18 @@ FailureOr<ModulePlan> ModulePlan::create(ModuleOp module, NameRules rules) {
   ModulePlan plan;
   plan.rules = rules;
   llvm::StringSet<> kernelNames;
-  for (auto kernel : module.getOps<KernelOp>()) {
-    plan.kernels.push_back(kernel);
+  for (auto kernel : module.getOps<KernelOp>())
     kernelNames.insert(kernel.getSymName());
-  }
 
   SymbolTable symbols(module);
   NameScope names(rules.isLegalGlobal, &kernelNames);
-  for (KernelOp kernel : plan.kernels) {
+  for (auto kernel : module.getOps<KernelOp>()) {
     for (Type type : kernel.getArgumentTypes())
       if (auto params = dyn_cast<ParamsType>(type))
         addStruct(params, names, plan);
     if (failed(addHelpers(kernel, symbols, names, plan)))
       return failure();
+    plan.kernels.push_back(kernel);
   }
 
   for (const auto &[type, definition] : plan.structs)

@@ -68,7 +68,7 @@ static StringRef describeType(Type type) {
   return TypeSwitch<Type, StringRef>(type)
       .Case([](PointerType) { return "ptr"; })
       .Case([](ParamsType) { return "params"; })
-      .Case([](MatrixType) { return "fragment"; })
+      .Case([](MatrixType) { return "frag"; })
       .Case<ArrayType, VectorType>([](Type) { return "values"; })
       .Case([](IndexType) { return "index"; })
       .Default([](Type scalar) {
@@ -147,7 +147,7 @@ private:
   NameScope scope;
   /// The first hint among the values that share each variable.
   DenseMap<const Variable *, StringRef> hintOf;
-  /// Invented names keep clear of these.
+  /// The letters of loop counters keep clear of these.
   llvm::StringSet<> hints;
 };
 } // namespace mcemm::msl
@@ -195,9 +195,9 @@ std::string VariableNamer::suggest(Value value) const {
   const Variable *base = source == value ? nullptr : plan.getVariable(source);
   if (!base)
     return describe(value).str();
-  StringRef stem = StringRef(base->name).rtrim('_');
   if (!isa<PointerType>(value.getType()))
-    return stem.str();
+    return hintOf.lookup_or(base, describe(value)).str();
+  StringRef stem = StringRef(base->name).rtrim('_');
   // Cutting at the suffix keeps a chain of pointers from growing its names.
   return stem.contains("ptr") ? (stem.split("ptr").first + "ptr").str()
                               : stem.lower() + "_ptr";

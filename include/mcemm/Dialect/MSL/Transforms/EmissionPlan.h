@@ -34,13 +34,17 @@ struct ModulePlan {
   struct Struct {
     std::string name;
     llvm::SmallVector<std::string, 0> fields;
+    size_t firstUser;
   };
 
   struct Helper {
     mlir::func::FuncOp function;
     std::string name;
-    /// Whether a call depends on its operands alone and changes nothing.
-    bool isPure;
+    /// Whether it writes no memory and needs no other thread, so that a call
+    /// can stand inside an expression. It may read through its arguments.
+    bool isExpression;
+    /// The position in `kernels` of the first that needs it.
+    size_t firstUser;
   };
 
   /// Fails, with one error, unless all of `module` can be printed.

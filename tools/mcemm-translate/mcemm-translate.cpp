@@ -1,0 +1,131 @@
+//===- mcemm-translate.cpp - From the msl dialect to files for a host -----===//
+//
+// Takes the options of mlir-translate. That tool's driver is not used because
+// it deletes the old output when a translation fails.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mcemm/Driver/Files.h"
+#include "mcemm/Registration.h"
+#include "mcemm/Support/Nesting.h"
+#include "mcemm/Target/MSL/TranslateToMSL.h"
+#include "mcemm/Target/Manifest/TranslateToManifest.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/Support/FileUtilities.h"
+#include "mlir/Support/ToolUtilities.h"
+#include "mlir/Tools/mlir-translate/Translation.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+namespace cl = llvm::cl;
+namespace path = llvm::sys::path;
+
+namespace {
+struct Options {
+  cl::opt<std::string> input{cl::Positional, cl::desc("<input file>"),
+                             cl::init("-")};
+  cl::opt<std::string> output{"o", cl::desc("Output file"),
+                              cl::value_desc("path"), cl::init("-")};
+  cl::opt<std::string> sourceFile{
+      "source-file", cl::value_desc("path"),
+      cl::desc("The Metal file that the manifest names (default: X.metal for "
+               "the output X.manifest.json, or else for the input X.mlir)")};
+  cl::opt<bool> splitInputFile{
+      "split-input-file",
+      cl::desc("Translate each part between '// -----' lines by itself")};
+  cl::opt<bool> verifyDiagnostics{
+      "verify-diagnostics",
+      cl::desc("Check diagnostics against the input's expected-* comments")};
+
+  std::string getSourceFile() const {
+    if (!sourceFile.empty())
+      return sourceFile;
+    StringRef stem = path::filename(output);
+    if (!stem.consume_back(".manifest.json"))
+      stem = input == "-" ? "gemm_generated" : path::stem(input);
+    return (stem + ".metal").str();
+  }
+};
+} // namespace
+
+static void registerTranslations(const Options &options) {
+  auto toManifest = [&](ModuleOp module, raw_ostream &os) -> LogicalResult {
+    auto manifest = mcemm::buildManifest(module, options.getSourceFile());
+    if (succeeded(manifest))
+      mcemm::manifest::write(*manifest, os);
+    return manifest;
+  };
+  TranslateFromMLIRRegistration msl("to-msl", "Print Metal source",
+                                    mcemm::translateToMSL,
+                                    mcemm::registerDialects);
+  TranslateFromMLIRRegistration manifest(
+      "to-manifest", "Print how to launch the kernels, as JSON", toManifest,
+      mcemm::registerDialects);
+}
+
+static LogicalResult translate(const Translation &translation,
+                               std::unique_ptr<llvm::MemoryBuffer> input,
+                               bool verifyDiagnostics, raw_ostream &os) {
+  StringRef text = input->getBuffer();
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(std::move(input), SMLoc());
+  if (std::optional<size_t> offset = mcemm::findExcessNesting(text)) {
+    sources->PrintMessage(
+        SMLoc::getFromPointer(text.data() + *offset), llvm::SourceMgr::DK_Error,
+        "nested more than " + Twine(mcemm::kMaxNesting) + " deep");
+    return failure();
+  }
+
+  MLIRContext context;
+  context.printOpOnDiagnostic(false);
+  if (!verifyDiagnostics) {
+    SourceMgrDiagnosticHandler handler(*sources, &context);
+    return translation(sources, os, &context);
+  }
+  SourceMgrDiagnosticVerifierHandler handler(*sources, &context);
+  (void)translation(sources, os, &context);
+  return handler.verify();
+}
+
+static int fail(const Twine &message) {
+  llvm::WithColor::error(llvm::errs(), "mcemm-translate") << message << "\n";
+  return EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Options options;
+  registerTranslations(options);
+  cl::opt<const Translation *, false, TranslationParser> translation(
+      "", cl::desc("Translation to perform"), cl::Required);
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Prints the msl dialect for a host\n");
+
+  std::string message;
+  std::unique_ptr<llvm::MemoryBuffer> input =
+      openInputFile(options.input, &message);
+  if (!input)
+    return fail(message);
+
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  auto translatePart = [&](std::unique_ptr<llvm::MemoryBuffer> part,
+                           raw_ostream &os) {
+    return translate(*translation, std::move(part), options.verifyDiagnostics,
+                     os);
+  };
+  if (failed(splitAndProcessBuffer(std::move(input), translatePart, os,
+                                   options.splitInputFile ? kDefaultSplitMarker
+                                                          : "")))
+    return EXIT_FAILURE;
+
+  llvm::Error error =
+      mcemm::isStream(options.output)
+          ? mcemm::writeStream(options.output, text)
+          : mcemm::replaceFiles({{options.output, std::move(text)}});
+  return error ? fail(llvm::toString(std::move(error))) : EXIT_SUCCESS;
+}
