@@ -20,8 +20,8 @@ static RankedTensorType getResultType(Operation *op) {
   return cast<RankedTensorType>(op->getResult(0).getType());
 }
 
-/// Builds the scalar ops of an epilogue in the body of a `linalg.generic`, whose
-/// `elements` are the sum, if any, and then one for each `gemm.element`.
+/// Builds the scalar ops of an epilogue in the body of a `linalg.generic`,
+/// whose `elements` are the sum, if any, and then one for each `gemm.element`.
 static void buildBody(OpBuilder &b, Block &epilogue, ValueRange elements) {
   IRMapping mapping;
   for (BlockArgument argument : epilogue.getArguments()) {
@@ -52,10 +52,10 @@ static void buildBody(OpBuilder &b, Block &epilogue, ValueRange elements) {
     mapping.map(read, element);
   }
   Operation *yield = epilogue.getTerminator();
-  linalg::YieldOp::create(b, yield->getLoc(),
-                          llvm::map_to_vector(yield->getOperands(), [&](Value v) {
-                            return mapping.lookupOrDefault(v);
-                          }));
+  linalg::YieldOp::create(
+      b, yield->getLoc(),
+      llvm::map_to_vector(yield->getOperands(),
+                          [&](Value v) { return mapping.lookupOrDefault(v); }));
 }
 
 /// Computes the results of `op` from `sums`, which only a product has.
@@ -84,7 +84,8 @@ static ValueRange convertEpilogue(OpBuilder &b, gemm::EpilogueOpInterface op,
   }
   return linalg::GenericOp::create(
              b, loc, op->getResultTypes(), inputs, outputs, maps,
-             SmallVector<utils::IteratorType>(rank, utils::IteratorType::parallel),
+             SmallVector<utils::IteratorType>(rank,
+                                              utils::IteratorType::parallel),
              [&](OpBuilder &b, Location, ValueRange elements) {
                if (!op.getEpilogue().empty())
                  return buildBody(b, op.getEpilogue().front(), elements);
@@ -111,7 +112,8 @@ static ValueRange convert(OpBuilder &b, gemm::MatmulOp op) {
     loops.push_back(isTransposed ? row : column);
     for (auto [dim, loop] : llvm::enumerate(loops))
       sizeSources[loop] = {operand, dim};
-    return AffineMap::getMultiDimMapWithTargets(rank + 1, loops, b.getContext());
+    return AffineMap::getMultiDimMapWithTargets(rank + 1, loops,
+                                                b.getContext());
   };
   ArrayAttr maps = b.getAffineMapArrayAttr(
       {getMap(op.getA(), m, k, op.getTransposeA()),
@@ -121,7 +123,8 @@ static ValueRange convert(OpBuilder &b, gemm::MatmulOp op) {
   SmallVector<Value> sizes;
   for (auto [dim, source] : llvm::enumerate(ArrayRef(sizeSources).drop_back()))
     if (type.isDynamicDim(dim))
-      sizes.push_back(tensor::DimOp::create(b, loc, source.first, source.second));
+      sizes.push_back(
+          tensor::DimOp::create(b, loc, source.first, source.second));
   Value zero = arith::ConstantOp::create(b, loc, b.getF32FloatAttr(0));
   Value empty = tensor::EmptyOp::create(b, loc, type, sizes);
   Value zeros = linalg::FillOp::create(b, loc, zero, empty).getResult(0);
@@ -141,14 +144,17 @@ static ValueRange convert(OpBuilder &b, gemm::ElementwiseOp op) {
       continue;
     auto read = cast<gemm::ElementOp>(
         *llvm::find_if(index.getUsers(), llvm::IsaPred<gemm::ElementOp>));
-    int64_t dim = llvm::find(read.getIndices(), index) - read.getIndices().begin();
-    sizes.push_back(tensor::DimOp::create(b, op.getLoc(), read.getTensor(), dim));
+    int64_t dim =
+        llvm::find(read.getIndices(), index) - read.getIndices().begin();
+    sizes.push_back(
+        tensor::DimOp::create(b, op.getLoc(), read.getTensor(), dim));
   }
   return convertEpilogue(b, op, sizes);
 }
 
 /// The import splits a dimension into several dynamic ones where a product has
-/// several such batch dimensions, but `--expand-strided-metadata` crashes on that.
+/// several such batch dimensions, but `--expand-strided-metadata` crashes on
+/// that.
 static void makeLowerable(RewriterBase &rewriter, tensor::ExpandShapeOp op) {
   auto isDynamic = [&](int64_t dim) { return op.getType().isDynamicDim(dim); };
   if (llvm::all_of(op.getReassociationIndices(), [&](ArrayRef<int64_t> group) {
@@ -161,7 +167,8 @@ static void makeLowerable(RewriterBase &rewriter, tensor::ExpandShapeOp op) {
       getValueOrCreateConstantIndexOp(rewriter, loc, op.getMixedOutputShape());
   // A shape of `index` values does not reach LLVM either.
   for (Value &size : sizes)
-    size = arith::IndexCastOp::create(rewriter, loc, rewriter.getI64Type(), size);
+    size =
+        arith::IndexCastOp::create(rewriter, loc, rewriter.getI64Type(), size);
   Value shape = tensor::FromElementsOp::create(rewriter, loc, sizes);
   rewriter.replaceOpWithNewOp<tensor::ReshapeOp>(op, op.getType(), op.getSrc(),
                                                  shape);

@@ -1,7 +1,7 @@
 //===- Buffers.cpp - From memrefs to tensors ------------------------------===//
 //
-// Fusion works on values. So this step follows what each buffer holds through the
-// function, and stores only the last contents of each argument:
+// Fusion works on values. So this step follows what each buffer holds through
+// the function, and stores only the last contents of each argument:
 //
 //   linalg.fill ins(%zero) outs(%d)       %0 = bufferization.to_tensor %d
 //   linalg.matmul ins(%a, %b) outs(%d)    %1 = linalg.fill ins(%zero) outs(%0)
@@ -23,7 +23,9 @@ using namespace mcemm::importer;
 using bufferization::MaterializeInDestinationOp;
 using bufferization::ToTensorOp;
 
-static bool isMemRef(Value value) { return isa<BaseMemRefType>(value.getType()); }
+static bool isMemRef(Value value) {
+  return isa<BaseMemRefType>(value.getType());
+}
 
 namespace {
 class BufferContents {
@@ -212,8 +214,8 @@ void importer::copyOverwrittenViews(func::FuncOp function) {
     if (loaded && llvm::any_of(stores, [&](MaterializeInDestinationOp store) {
           return store.getDest() == loaded.getBuffer();
         }))
-      use.set(createCopy(b, view.getLoc(), getSizes(b, view),
-                         Read::inPlace(view)));
+      use.set(
+          createCopy(b, view.getLoc(), getSizes(b, view), Read::inPlace(view)));
   };
   for (MaterializeInDestinationOp store : stores)
     protect(store.getSourceMutable());

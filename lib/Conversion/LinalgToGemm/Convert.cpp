@@ -1,8 +1,9 @@
 //===- Convert.cpp - One op at a time -------------------------------------===//
 //
-// Nothing here looks at an op's neighbours. A product gets a copy of each operand
-// in the order that `gemm.matmul` wants, and its result is copied to the order
-// that the user wants; the patterns that run next remove the copies again.
+// Nothing here looks at an op's neighbours. A product gets a copy of each
+// operand in the order that `gemm.matmul` wants, and its result is copied to
+// the order that the user wants; the patterns that run next remove the copies
+// again.
 //
 //===----------------------------------------------------------------------===//
 
@@ -120,7 +121,8 @@ Value LoopNest::compute(Value element, ArrayRef<int64_t> space) {
       else if (int64_t dim = findLoop(space, index.getDim()); dim != kZeroIndex)
         mapping.map(index, position[dim]);
       else
-        mapping.map(index.getResult(), arith::ConstantIndexOp::create(b, loc, 0));
+        mapping.map(index.getResult(),
+                    arith::ConstantIndexOp::create(b, loc, 0));
     }
     return mapping.lookupOrDefault(element);
   });
@@ -175,8 +177,8 @@ static bool isZero(Value tensor) {
 }
 
 Value LoopNest::convertContraction(Contraction parts) {
-  // A matrix times a vector is one row times the transposed matrix, which is the
-  // shape that schedules for few rows are made for.
+  // A matrix times a vector is one row times the transposed matrix, which is
+  // the shape that schedules for few rows are made for.
   if (parts.n.empty() && !parts.m.empty()) {
     std::swap(parts.a, parts.b);
     std::swap(parts.m, parts.n);
@@ -212,7 +214,8 @@ Value LoopNest::convertContraction(Contraction parts) {
     if (start)
       sum = arith::AddFOp::create(
           b, loc, sum,
-          convertScalarToDtype(b, loc, createRead(b, loc, *start, position), f32,
+          convertScalarToDtype(b, loc, createRead(b, loc, *start, position),
+                               f32,
                                /*isUnsignedCast=*/false));
     return convertScalarToDtype(b, loc, sum,
                                 getElementTypeOrSelf(output->get()),

@@ -2,11 +2,11 @@
 //
 // Internal. `importFunction` takes a whole function through these steps:
 //
-//   Buffers.cpp   memrefs become tensors, loaded at the top and stored at the end
-//   Prepare.cpp   upstream's canonicalizations, and front ends' idioms
-//   Match.cpp     says whether an op can be converted, and finds a product's parts
-//   Convert.cpp   each op becomes gemm ops, in the plainest way that is right
-//   Fold.cpp      copies vanish into their readers and into products
+//   Buffers.cpp   memrefs become tensors, loaded at the top and stored at the
+//   end Prepare.cpp   upstream's canonicalizations, and front ends' idioms
+//   Match.cpp     says whether an op can be converted, and finds a product's
+//   parts Convert.cpp   each op becomes gemm ops, in the plainest way that is
+//   right Fold.cpp      copies vanish into their readers and into products
 //   Reshapes.cpp  reshapes move out from between a product and its consumers
 //
 // Outline.cpp makes whole functions of the parts of a mixed one.
@@ -79,8 +79,8 @@ getLoops(mlir::linalg::LinalgOp op, mlir::tensor::ExtractOp extract);
 // The steps
 //===----------------------------------------------------------------------===//
 
-/// Leaves memrefs only as arguments. If `mayChangeResults`, a returned temporary
-/// becomes a tensor result and a returned argument is dropped.
+/// Leaves memrefs only as arguments. If `mayChangeResults`, a returned
+/// temporary becomes a tensor result and a returned argument is dropped.
 mlir::LogicalResult convertBuffers(mlir::func::FuncOp function,
                                    bool mayChangeResults, Refuse refuse);
 /// Copies each view of an argument that is stored after the argument may have
@@ -109,7 +109,8 @@ struct Lineage {
 };
 Lineage getLineage(mlir::Value tensor);
 
-/// Imports a function that is in no module yet. After a failure it is of no use.
+/// Imports a function that is in no module yet. After a failure it is of no
+/// use.
 using ImportFunction =
     llvm::function_ref<mlir::LogicalResult(mlir::func::FuncOp)>;
 

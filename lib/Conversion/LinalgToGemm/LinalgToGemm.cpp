@@ -57,7 +57,8 @@ static LogicalResult checkSignature(func::FuncOp function, Refuse refuse) {
 }
 
 /// Replaces each call in `function` with the body of its callee. `stack` holds
-/// the functions that this is being done to, and `inlined` collects the callees.
+/// the functions that this is being done to, and `inlined` collects the
+/// callees.
 static LogicalResult inlineCalls(func::FuncOp function, SymbolTable &symbols,
                                  SmallVectorImpl<Operation *> &stack,
                                  llvm::SetVector<Operation *> &inlined,
@@ -216,7 +217,8 @@ void ConvertLinalgToGemm::importProducts(ModuleOp module) {
     }
     outlineProducts(
         host, symbols,
-        [&](func::FuncOp part) { return importFunction(part, remark); }, remark);
+        [&](func::FuncOp part) { return importFunction(part, remark); },
+        remark);
   }
 }
 

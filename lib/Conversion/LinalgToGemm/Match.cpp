@@ -49,15 +49,20 @@ static bool isArithmetic(Operation *op) {
       op->getDialect());
 }
 
-/// Whether `op` is an `affine.apply` that gives no negative part for sizes.
+/// Whether `op` is an `affine.apply` that divides no difference of sizes.
 static bool isSizeExpression(Operation *op) {
   auto apply = dyn_cast<affine::AffineApplyOp>(op);
-  auto check = [](AffineExpr part) {
-    auto constant = dyn_cast<AffineConstantExpr>(part);
-    return constant && constant.getValue() < 0 ? WalkResult::interrupt()
-                                               : WalkResult::advance();
-  };
-  return apply && !apply.getMap().getResult(0).walk(check).wasInterrupted();
+  if (!apply)
+    return false;
+  bool subtracts = false, divides = false;
+  apply.getMap().getResult(0).walk([&](AffineExpr part) {
+    if (auto constant = dyn_cast<AffineConstantExpr>(part))
+      subtracts |= constant.getValue() < 0;
+    divides |= isa<AffineBinaryOpExpr>(part) &&
+               part.getKind() != AffineExprKind::Add &&
+               part.getKind() != AffineExprKind::Mul;
+  });
+  return !subtracts || !divides;
 }
 
 bool importer::isScalarOp(Operation *op) {
@@ -317,7 +322,8 @@ LogicalResult importer::checkOp(Operation *op, Refuse refuse) {
     return success();
   if (isa<arith::ConstantOp, memref::GetGlobalOp>(op) &&
       !isa_and_present<SplatElementsAttr>(op->getAttr("value")))
-    return refuse(op, "kernels hold no data; make it an argument of the function");
+    return refuse(op,
+                  "kernels hold no data; make it an argument of the function");
   if (isImported(op) || isArithmetic(op) ||
       isa<tensor::EmptyOp, tensor::SplatOp>(op) ||
       (isa<tensor::FromElementsOp>(op) && op->getNumOperands() == 1))

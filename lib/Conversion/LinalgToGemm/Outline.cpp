@@ -1,8 +1,8 @@
 //===- Outline.cpp - Taking products out of a host's function -------------===//
 //
 // A run is a product with its consumers, which one call can replace. The call
-// goes where the run's last op was, so a run ends at the first op of the host that
-// needs its results or could touch its buffers.
+// goes where the run's last op was, so a run ends at the first op of the host
+// that needs its results or could touch its buffers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -52,9 +52,10 @@ static Value getAllocation(Value memref) {
     memref = view.getViewSource();
   auto argument = dyn_cast<BlockArgument>(memref);
   bool isKnown =
-      argument ? argument.getOwner()->isEntryBlock() &&
-                     isa<FunctionOpInterface>(argument.getOwner()->getParentOp())
-               : isa<memref::AllocOp, memref::AllocaOp>(memref.getDefiningOp());
+      argument
+          ? argument.getOwner()->isEntryBlock() &&
+                isa<FunctionOpInterface>(argument.getOwner()->getParentOp())
+          : isa<memref::AllocOp, memref::AllocaOp>(memref.getDefiningOp());
   return isKnown ? memref : nullptr;
 }
 
@@ -100,9 +101,8 @@ static void findRuns(Block &block, SmallVectorImpl<Run> &runs, Refuse refuse) {
     }
     if (llvm::any_of(op.getOperands(), isMemRef) &&
         isa<linalg::LinalgOp, memref::CopyOp>(op) && !usesRun &&
-        (isa<memref::CopyOp>(op)
-             ? llvm::all_of(op.getOperands(), isAvailable)
-             : succeeded(checkMember(&op, explain)))) {
+        (isa<memref::CopyOp>(op) ? llvm::all_of(op.getOperands(), isAvailable)
+                                 : succeeded(checkMember(&op, explain)))) {
       if (mayAlias(&op, onMemRefs))
         end(onMemRefs);
       onMemRefs.insert(&op);
@@ -127,8 +127,8 @@ static void findRuns(Block &block, SmallVectorImpl<Run> &runs, Refuse refuse) {
 // Outlining a run
 //===----------------------------------------------------------------------===//
 
-/// Whether the host's `op` is worth repeating in the kernel's function, where it
-/// will fold away: a fill, transpose, broadcast, cast, reshape or literal.
+/// Whether the host's `op` is worth repeating in the kernel's function, where
+/// it will fold away: a fill, transpose, broadcast, cast, reshape or literal.
 static bool isWorthRepeating(Operation *op) {
   if (failed(checkMember(op, refuseQuietly)) || !isMemoryEffectFree(op))
     return false;
@@ -196,8 +196,8 @@ void Outliner::copyOp(Operation *op) {
       repeated.push_back(producer);
     } else {
       arguments.push_back(input);
-      mapping.map(input,
-                  function->front().addArgument(input.getType(), input.getLoc()));
+      mapping.map(input, function->front().addArgument(input.getType(),
+                                                       input.getLoc()));
     }
   }
   b.clone(*op, mapping);

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Dominance.h"
@@ -61,7 +62,8 @@ static LogicalResult expandPower(PowerOp op, PatternRewriter &rewriter) {
 // Sizes
 //===----------------------------------------------------------------------===//
 
-LogicalResult importer::resolveDim(tensor::DimOp op, PatternRewriter &rewriter) {
+LogicalResult importer::resolveDim(tensor::DimOp op,
+                                   PatternRewriter &rewriter) {
   std::optional<int64_t> dim = op.getConstantIndex();
   auto type = dyn_cast<RankedTensorType>(op.getSource().getType());
   if (!dim || !type || *dim < 0 || *dim >= type.getRank())
@@ -123,8 +125,8 @@ static LogicalResult foldNegativeSize(arith::CmpIOp op,
   return success();
 }
 
-/// Restoring a flattened shape divides a product of sizes by one of them, and the
-/// size of a tensor cannot overflow.
+/// Restoring a flattened shape divides a product of sizes by one of them, and
+/// the size of a tensor cannot overflow.
 template <typename DivideOp>
 static LogicalResult cancelSize(DivideOp op, PatternRewriter &rewriter) {
   auto product = op.getLhs().template getDefiningOp<arith::MulIOp>();
@@ -135,8 +137,8 @@ static LogicalResult cancelSize(DivideOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// A `tensor.reshape` whose shape is a list of sizes keeps the static dimensions
-/// at the end, and flattens and splits the others.
+/// A `tensor.reshape` whose shape is a list of sizes keeps the static
+/// dimensions at the end, and flattens and splits the others.
 static LogicalResult splitReshape(tensor::ReshapeOp op,
                                   PatternRewriter &rewriter) {
   auto source = dyn_cast<RankedTensorType>(op.getSource().getType());
@@ -150,9 +152,9 @@ static LogicalResult splitReshape(tensor::ReshapeOp op,
     if (ShapedType::isStatic(size))
       sizes.push_back(rewriter.getIndexAttr(size));
     else
-      sizes.push_back(getValueOrCreateCastToIndexLike(
-          rewriter, op.getLoc(), rewriter.getIndexType(),
-          list.getElements()[dim]));
+      sizes.push_back(getValueOrCreateCastToIndexLike(rewriter, op.getLoc(),
+                                                      rewriter.getIndexType(),
+                                                      list.getElements()[dim]));
   }
   ArrayRef<int64_t> from = source.getShape(), to = type.getShape();
   while (from.size() > 1 && to.size() > 1 && from.back() == to.back() &&
@@ -167,6 +169,33 @@ static LogicalResult splitReshape(tensor::ReshapeOp op,
   };
   Value flat = collapse(rewriter, op.getSource(), groupFirst(from.size()));
   rewriter.replaceOp(op, expand(rewriter, flat, groupFirst(to.size()), sizes));
+  return success();
+}
+
+/// A cast between a reshape and its reader would keep the reshape from sinking.
+static LogicalResult refineExpand(tensor::CastOp op,
+                                  PatternRewriter &rewriter) {
+  auto source = op.getSource().getDefiningOp<tensor::ExpandShapeOp>();
+  if (!source || source.getType() == op.getType() ||
+      !tensor::canFoldIntoProducerOp(op))
+    return failure();
+  Sizes sizes = source.getMixedOutputShape();
+  for (auto [size, known] : llvm::zip_equal(sizes, getShape(op)))
+    if (ShapedType::isStatic(known))
+      size = rewriter.getIndexAttr(known);
+  rewriter.replaceOp(op, expand(rewriter, source.getSrc(),
+                                source.getReassociationIndices(), sizes));
+  return success();
+}
+
+/// Where a tensor is allocated is for `--outline-kernels` to say.
+static LogicalResult dropAllocation(bufferization::AllocTensorOp op,
+                                    PatternRewriter &rewriter) {
+  if (op.getCopy())
+    rewriter.replaceOp(op, op.getCopy());
+  else
+    rewriter.replaceOpWithNewOp<tensor::EmptyOp>(op, op.getType(),
+                                                 op.getDynamicSizes());
   return success();
 }
 
@@ -187,14 +216,16 @@ void importer::populatePreparePatterns(RewritePatternSet &patterns) {
   patterns.add(cancelSize<arith::DivSIOp>);
   patterns.add(cancelSize<arith::DivUIOp>);
   patterns.add(splitReshape);
+  patterns.add(refineExpand);
+  patterns.add(dropAllocation);
 }
 
 //===----------------------------------------------------------------------===//
 // Assertions
 //===----------------------------------------------------------------------===//
 
-/// Compares, at the end of the function, each pair of sizes that one of its gemm
-/// ops needs to be equal. Being ops, the pairs survive CSE.
+/// Compares, at the end of the function, each pair of sizes that one of its
+/// gemm ops needs to be equal. Being ops, the pairs survive CSE.
 static SmallVector<Operation *> listEqualSizes(func::FuncOp function) {
   OpBuilder b(function.front().getTerminator());
   SmallVector<Operation *> pairs;
@@ -203,9 +234,10 @@ static SmallVector<Operation *> listEqualSizes(func::FuncOp function) {
     Location loc = x.getLoc();
     pairs.push_back(cf::AssertOp::create(
         b, loc,
-        arith::CmpIOp::create(b, loc, arith::CmpIPredicate::eq,
-                              getValueOrCreateConstantIndexOp(b, loc, sizes[0]),
-                              getValueOrCreateConstantIndexOp(b, loc, sizes[1])),
+        arith::CmpIOp::create(
+            b, loc, arith::CmpIPredicate::eq,
+            getValueOrCreateConstantIndexOp(b, loc, sizes[0]),
+            getValueOrCreateConstantIndexOp(b, loc, sizes[1])),
         ""));
   };
   for (Operation &op : function.front()) {

@@ -1,10 +1,10 @@
 //===- Reshapes.cpp - Keeping reshapes away from products -----------------===//
 //
-// Front ends flatten [batch, seq, features] to a matrix for a product and restore
-// the shape at once, but an epilogue works in the product's own shape. So a
-// reshape that follows a product sinks below the product's consumers, and any
-// other rises above the elementwise op that feeds it. Both end at an argument, at
-// a result or at their inverse, and there they cost nothing.
+// Front ends flatten [batch, seq, features] to a matrix for a product and
+// restore the shape at once, but an epilogue works in the product's own shape.
+// So a reshape that follows a product sinks below the product's consumers, and
+// any other rises above the elementwise op that feeds it. Both end at an
+// argument, at a result or at their inverse, and there they cost nothing.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,8 +20,8 @@ using namespace mcemm::importer;
 // Lineage
 //===----------------------------------------------------------------------===//
 
-/// Whether an op that reads both had better fuse into `a`. It can run only after
-/// the later product.
+/// Whether an op that reads both had better fuse into `a`. It can run only
+/// after the later product.
 static bool isBetter(const Lineage &a, const Lineage &b) {
   if (!a.product || !b.product)
     return a.product;
@@ -166,9 +166,8 @@ static Value computeExpanded(OpBuilder &b, gemm::ElementwiseOp op,
     SmallVector<int64_t> dims;
     SmallVector<size_t> lengths;
     for (auto [dim, size] : llvm::zip_equal(read.dims, getShape(read.tensor))) {
-      ReassociationIndices parts =
-          size == 1 ? ReassociationIndices{kZeroIndex}
-                    : dropUnitDims(groups[dim], shape);
+      ReassociationIndices parts = size == 1 ? ReassociationIndices{kZeroIndex}
+                                             : dropUnitDims(groups[dim], shape);
       dims.append(parts);
       lengths.push_back(parts.size());
     }
@@ -226,9 +225,9 @@ static LogicalResult sinkReshape(gemm::ElementwiseOp op,
   } else if (auto collapsed = input.getDefiningOp<tensor::CollapseShapeOp>()) {
     Groups groups = collapsed.getReassociationIndices();
     Sizes sizes = getSizes(rewriter, collapsed.getSrc());
-    reshaped = collapse(
-        rewriter, computeExpanded(rewriter, op, groups, sizes, collapsed),
-        groups);
+    reshaped = collapse(rewriter,
+                        computeExpanded(rewriter, op, groups, sizes, collapsed),
+                        groups);
   } else {
     return failure();
   }
@@ -282,8 +281,9 @@ static LogicalResult reshapeUnitDimsOfRead(gemm::ElementOp op,
   rewriter.setInsertionPoint(reader);
   Value tensor = reshapeUnitDims(rewriter, read.tensor, getShape(result));
   rewriter.setInsertionPoint(op);
-  rewriter.replaceOp(op, createRead(rewriter, op.getLoc(), Read::inPlace(tensor),
-                                    op->getBlock()->getArguments()));
+  rewriter.replaceOp(op,
+                     createRead(rewriter, op.getLoc(), Read::inPlace(tensor),
+                                op->getBlock()->getArguments()));
   rewriter.modifyOpInPlace(reader, [] {});
   return success();
 }

@@ -59,7 +59,8 @@ static SizeSource findSize(gemm::ElementwiseOp op, int64_t dim) {
   return {};
 }
 
-/// Takes one step towards the origin of a dynamic size, if there is one to take.
+/// Takes one step towards the origin of a dynamic size, if there is one to
+/// take.
 static SizeSource findSize(OpBuilder &b, OpResult tensor, int64_t dim) {
   auto type = cast<ShapedType>(tensor.getType());
   return TypeSwitch<Operation *, SizeSource>(tensor.getOwner())
@@ -69,8 +70,8 @@ static SizeSource findSize(OpBuilder &b, OpResult tensor, int64_t dim) {
         return {op.getDynamicSizes()[type.getDynamicDimIndex(dim)]};
       })
       .Case([&](tensor::ExpandShapeOp op) -> SizeSource {
-        return {getValueOrCreateConstantIndexOp(
-            b, op.getLoc(), op.getMixedOutputShape()[dim])};
+        return {getValueOrCreateConstantIndexOp(b, op.getLoc(),
+                                                op.getMixedOutputShape()[dim])};
       })
       .Case([&](tensor::CollapseShapeOp op) -> SizeSource {
         Groups groups = op.getReassociationIndices();
@@ -97,7 +98,8 @@ static SizeSource findSize(OpBuilder &b, OpResult tensor, int64_t dim) {
 
 Value importer::traceSize(OpBuilder &b, Value tensor, int64_t dim) {
   Value origin = tensor;
-  while (isa<OpResult>(origin) && ShapedType::isDynamic(getShape(origin)[dim])) {
+  while (isa<OpResult>(origin) &&
+         ShapedType::isDynamic(getShape(origin)[dim])) {
     SizeSource source = findSize(b, cast<OpResult>(origin), dim);
     if (!source.value)
       break;
@@ -120,8 +122,9 @@ OpFoldResult importer::getSize(OpBuilder &b, Value tensor, int64_t dim) {
 }
 
 Sizes importer::getSizes(OpBuilder &b, Value tensor) {
-  return llvm::map_to_vector(llvm::seq<int64_t>(getShape(tensor).size()),
-                             [&](int64_t dim) { return getSize(b, tensor, dim); });
+  return llvm::map_to_vector(
+      llvm::seq<int64_t>(getShape(tensor).size()),
+      [&](int64_t dim) { return getSize(b, tensor, dim); });
 }
 
 //===----------------------------------------------------------------------===//
@@ -337,8 +340,9 @@ Value importer::cloneBody(OpBuilder &b, gemm::ElementwiseOp op,
   mapping.map(body.getArguments(), indices);
   for (Operation &inner : body.without_terminator()) {
     if (isa<gemm::ElementOp>(inner))
-      mapping.map(inner.getResult(0),
-                  createRead(b, inner.getLoc(), reads.consume_front(), position));
+      mapping.map(
+          inner.getResult(0),
+          createRead(b, inner.getLoc(), reads.consume_front(), position));
     else
       b.clone(inner, mapping);
   }

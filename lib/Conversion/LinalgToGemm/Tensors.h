@@ -90,8 +90,8 @@ llvm::SmallVector<Read> getReads(gemm::ElementwiseOp op);
 bool isFree(gemm::ElementwiseOp op);
 
 /// Repeats the body of `op` with `reads` in place of its own, and returns the
-/// element. `reads` refer to `position`; `indices` stand for the position of `op`
-/// where its arithmetic uses that.
+/// element. `reads` refer to `position`; `indices` stand for the position of
+/// `op` where its arithmetic uses that.
 mlir::Value cloneBody(mlir::OpBuilder &b, gemm::ElementwiseOp op,
                       llvm::ArrayRef<Read> reads, mlir::ValueRange position,
                       mlir::ValueRange indices);

@@ -94,3 +94,20 @@ func.func @returned_memrefs(%a: memref<4x4xf32>, %d: memref<4x4xf32>) -> (memref
   linalg.exp ins(%d : memref<4x4xf32>) outs(%t : memref<4x4xf32>)
   return %d, %t : memref<4x4xf32>, memref<4x4xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @cast_does_not_block_sinking
+// CHECK:       %[[P:.+]] = gemm.matmul
+// CHECK:       gemm.element %[[P]]
+// CHECK-NEXT:  math.exp
+func.func @cast_does_not_block_sinking(%x: tensor<?x4xf32>, %w: tensor<4x4xf32>, %batch: index, %seq: index) -> tensor<?x1x4xf32> {
+  %c0 = arith.constant 0 : index
+  %rows = tensor.dim %x, %c0 : tensor<?x4xf32>
+  %start = bufferization.alloc_tensor(%rows) : tensor<?x4xf32>
+  %p = linalg.matmul ins(%x, %w : tensor<?x4xf32>, tensor<4x4xf32>) outs(%start : tensor<?x4xf32>) -> tensor<?x4xf32>
+  %p3 = tensor.expand_shape %p [[0, 1], [2]] output_shape [%batch, %seq, 4] : tensor<?x4xf32> into tensor<?x?x4xf32>
+  %one_token = tensor.cast %p3 : tensor<?x?x4xf32> to tensor<?x1x4xf32>
+  %d = math.exp %one_token : tensor<?x1x4xf32>
+  return %d : tensor<?x1x4xf32>
+}

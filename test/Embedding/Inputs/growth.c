@@ -47,6 +47,6 @@ int main(void) {
   }
   size_t after = getHeapBytes();
   printf("heap: %zu bytes before %d calls, %zu after\n", before, kCalls, after);
-  // The smallest block that a call could leak is larger than 8 bytes.
-  return after > before + 8 * kCalls;
+  // One kind of input in eight leaking the smallest block would be more.
+  return after > before + kCalls;
 }
