@@ -22,16 +22,15 @@ def draw_group(axes: Axes, results: Results, group: str, cases: list[Case]) -> N
     for index, mode in enumerate(modes):
         rows = [row - 0.4 + (index + 0.5) * height for row in range(len(cases))]
         ratios = [against_mlx(results, case, mode) for case in cases]
-        bars = axes.barh(rows, ratios, height, color=COLOURS[mode], label=mode)
-        labels = [
-            f"{ratio:.2f}  ({speed(case, results.rate(case, OURS, mode))})"
-            for case, ratio in zip(cases, ratios, strict=True)
-        ]
-        axes.bar_label(bars, labels, padding=3, fontsize=7 if len(modes) == 1 else 5.5)
+        axes.barh(rows, ratios, height, color=COLOURS[mode], label=mode)
+        for row, case, ratio in zip(rows, cases, ratios, strict=True):
+            label = f"  {ratio:.2f}  ({speed(case, results.rate(case, OURS, mode))})"
+            # Always right of the line at 1, which would cross it out.
+            axes.text(max(1, ratio), row, label, va="center", size=7 if len(modes) == 1 else 5.5)
     axes.axvline(1, color="#444444", linewidth=0.8, zorder=0)
     axes.set_yticks(range(len(cases)), [case.name for case in cases], fontsize=7)
     axes.set_ylim(len(cases) - 0.5, -0.5)
-    axes.set_xlim(0, 1.3 * axes.get_xlim()[1])
+    axes.set_xlim(0, 1.3 * max(1, axes.get_xlim()[1]))
     axes.tick_params(axis="x", labelsize=7)
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_title(group, loc="left", fontsize=10)

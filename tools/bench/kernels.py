@@ -14,8 +14,9 @@ from cases import ELEMENT_BYTES, Case
 ROOT = Path(__file__).resolve().parents[2]
 Json = dict[str, Any]
 
-SCHEDULE_FORMAT = "{tileM}x{tileN}x{tileK}/{warpM}x{warpN}"
-MORE_SCHEDULE_KEYS = ("unit", "warpK", "stages", "padding", "prefetch", "swizzle", "splitK")
+TILE_KEYS = ("tileM", "tileN", "tileK", "warpM", "warpN")
+# The other keys of a schedule, each with the value that a label leaves out.
+PLAIN_SCHEDULE = {"unit": "matrix", "stages": 1, "prefetch": False, "swizzle": 1, "splitK": 1}
 
 
 class BenchError(Exception):
@@ -130,15 +131,21 @@ def count_tiles(size: str, tile: int) -> str:
     return f"({size} + {tile - 1}) / {tile}"
 
 
-def describe_schedule(settings: Json, keys: Sequence[str] | None = None) -> str:
-    """A short form, such as `64x64x16/32x32 stages=2`, of the tiles and `keys` (default: all)."""
-    tiles = ("tileM", "tileN", "tileK", "warpM", "warpN")
-    whole = all(key in settings for key in tiles)
-    words = [SCHEDULE_FORMAT.format(**settings)] if whole else []
-    for key, value in settings.items():
-        if (keys is None or key in keys or key in tiles) and not (whole and key in tiles):
-            words.append(f"{key}={int(value) if isinstance(value, bool) else value}")
+def describe_settings(settings: Json) -> str:
+    """A short form, such as `64x64x16/32x32 stages=2`."""
+    words = []
+    if all(key in settings for key in TILE_KEYS):
+        words.append("{}x{}x{}/{}x{}".format(*map(settings.get, TILE_KEYS)))
+        settings = {key: value for key, value in settings.items() if key not in TILE_KEYS}
+    words += [key if value is True else f"{key}={value}" for key, value in settings.items()]
     return " ".join(words)
+
+
+def describe_schedule(config: Json) -> str:
+    """What is notable in the schedule of a manifest's `config`."""
+    plain = PLAIN_SCHEDULE | {"warpK": config["tileK"], "padding": 16 if config["stages"] else 0}
+    notable = [key for key, value in plain.items() if config[key] != value]
+    return describe_settings({key: config[key] for key in (*TILE_KEYS, *notable)})
 
 
 @dataclass(frozen=True)
@@ -162,7 +169,7 @@ class Tools:
             config.write_text(json.dumps({**target, "kernels": [entry]}))
             run_tool(self.folder / "mcemm", config, "-o", Path(folder, "out.metal"))
             kernel = Kernel.read(Path(folder, "out.manifest.json"), "")
-        kernel.label = describe_schedule(kernel.manifest["config"], MORE_SCHEDULE_KEYS)
+        kernel.label = describe_schedule(kernel.manifest["config"])
         return kernel
 
     def build_ptx(self, kernel: Kernel, mode: str, folder: Path) -> Path:

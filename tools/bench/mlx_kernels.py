@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cases import ELEMENT_BYTES, Case, ceil_div
-from kernels import BenchError, Json, Kernel, count_tiles, describe_dispatch, describe_product
+from kernels import (
+    BenchError,
+    Json,
+    Kernel,
+    count_tiles,
+    describe_dispatch,
+    describe_product,
+    describe_settings,
+)
 
 
 class Tile(NamedTuple):
@@ -30,7 +38,7 @@ class Tile(NamedTuple):
         return {"tileM": self.m, "tileN": self.n, "tileK": self.k, **warp}
 
     def __str__(self) -> str:
-        return f"{self.m}x{self.n}x{self.k}/{self.m // self.groups_m}x{self.n // self.groups_n}"
+        return describe_settings(self.schedule)
 
 
 TILES = [
@@ -71,21 +79,10 @@ def _function_constants(values: dict[int, bool]) -> str:
     return "".join(f"MCEMM_FUNCTION_CONSTANT({_arguments(*item)})\n" for item in values.items())
 
 
-def _steel_source(case: Case, header: str, *instances: str) -> str:
-    """The loader copies through a struct that is aligned as one element is.
-
-    An Apple GPU moves that in one piece, but an NVIDIA GPU only if it is declared to be aligned.
-    So the loader's one `alignas` is given the alignment that the case's rows have.
-    """
-    lines = "".join(f"instantiate_kernel({instance})\n" for instance in instances)
-    return f"""#include "{HEADERS}/utils.h"
-#define COPY_BYTES (sizeof(T) * vec_size)
-#define alignas(unused) alignas(COPY_BYTES < {case.align} ? COPY_BYTES : {case.align})
-#include "{HEADERS}/steel/gemm/loader.h"
-#undef alignas
-#include "{HEADERS}/steel/gemm/gemm.h"
-#include "{HEADERS}/steel/gemm/kernels/{header}"
-{lines}"""
+def _steel_source(header: str, *instances: str) -> str:
+    headers = ("utils.h", "steel/gemm/gemm.h", f"steel/gemm/kernels/{header}")
+    includes = "".join(f'#include "{HEADERS}/{name}"\n' for name in headers)
+    return includes + "".join(f"instantiate_kernel({instance})\n" for instance in instances)
 
 
 def _transposes(case: Case) -> list[bool]:
@@ -100,7 +97,7 @@ def steel(case: Case, tile: Tile) -> Kernel:
     aligned = {200: case.m % tile.m == 0, 201: case.n % tile.n == 0, 202: case.k % tile.k == 0}
     arguments = _arguments(METAL_TYPES[case.dtype], *tile, *_transposes(case), "float")
     source = _function_constants({10: False, 100: False, 110: False, **aligned})
-    source += _steel_source(case, "steel_gemm_fused.h", f'"steel", gemm, {arguments}')
+    source += _steel_source("steel_gemm_fused.h", f'"steel", gemm, {arguments}')
     batch_strides = {f"batchStride{matrix}{half}": "0" for matrix in "ABD" for half in range(2)}
     fields = dict.fromkeys(case.sizes) | _tile_counts(tile) | batch_strides
     fields |= {"swizzleLog": "0", "steps": f"K / {tile.k}", "batchRank": "1", "tailPadding": "0"}
@@ -129,7 +126,6 @@ def split_k(case: Case) -> Iterator[Kernel]:
     aligned = (m % tile.m == 0 and n % tile.n == 0, k % tile.k == 0)
     arguments = _arguments(element, "float", *tile, *_transposes(case), *aligned)
     source = _steel_source(
-        case,
         "steel_gemm_splitk.h",
         f'"slices", gemm_splitk, {arguments}',
         f'"sum", gemm_splitk_accum, float, {element}',

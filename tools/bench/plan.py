@@ -90,7 +90,7 @@ class Measurement:
 @dataclass
 class Results:
     notes: Json
-    """The plan's, and `gpu` and `bandwidth` (bytes a second)."""
+    """The plan's, and `gpu` and the `bandwidth` of a plain copy or sum."""
     measurements: list[Measurement] = field(default_factory=list)
 
     def best(self, case: Case, owner: str, mode: str = "balanced") -> Measurement | None:
@@ -106,6 +106,13 @@ class Results:
         """FLOP a second, or NaN if there is no right result."""
         best = self.best(case, owner, mode)
         return case.flops / best.seconds if best and best.seconds else float("nan")
+
+    @property
+    def bandwidth(self) -> float:
+        """Bytes a second: the most that anything has drawn from memory in this run."""
+        cold = [each for each in self.measurements if each.case.cold]
+        rates = [each.case.least_bytes / each.seconds for each in cold if each.seconds]
+        return float(max([self.notes["bandwidth"], *rates]))
 
     def groups(self) -> dict[str, list[Case]]:
         groups: dict[str, dict[Case, None]] = {}

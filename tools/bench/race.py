@@ -9,7 +9,7 @@ from typing import Any
 
 import mlx_kernels
 from cases import ELEMENT_BYTES, MODES, MULTIPLY_LOOP, TRANSPOSES, Case
-from kernels import BenchError, Json, Kernel, Tools, describe_schedule
+from kernels import TILE_KEYS, BenchError, Json, Kernel, Tools, describe_settings
 from plan import CUBLAS, MLX, OURS, Measurement, Results
 from prepare import Lineup
 from report import number, speed, table
@@ -21,7 +21,6 @@ CHOICES: dict[str, Sequence[object]] = {
     **dict.fromkeys(("padded", "cold", "epilogue", "mlx"), (False, True)),
 }
 DEFAULTS: Json = {"shape": [], "schedules": [{}], "mode": "balanced", "mlx": True}
-TILE_KEYS = ("tileM", "tileN", "tileK", "warpM", "warpN")
 
 
 def as_list(value: Any) -> list[Any]:
@@ -79,10 +78,10 @@ def line_up_round(tools: Tools, name: str, options: Json, folder: Path) -> Itera
                     kernel = tools.generate(lineup.case, settings)
                 except BenchError as refusal:
                     print(
-                        f"skipping {describe_schedule(settings)} on {lineup.case.name}: {refusal}"
+                        f"skipping {describe_settings(settings)} on {lineup.case.name}: {refusal}"
                     )
                     continue
-                kernel.label = describe_schedule(settings) or "chosen"
+                kernel.label = describe_settings(settings) or "chosen"
             lineup.kernels.append((OURS, kernel))
         if with_mlx:
             lineup.kernels += [(MLX, kernel) for kernel in mlx_kernels.contenders(lineup.case)]

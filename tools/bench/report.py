@@ -39,7 +39,7 @@ def machine(results: Results) -> str:
         f"{number(results.rate(MULTIPLY_LOOP, CEILING, mode) / 1e12)} {mode}" for mode in MODES
     ]
     return (
-        f"{notes['gpu']}, MLX {notes['mlx']}. Bandwidth {notes['bandwidth'] / 1e9:.0f} GB/s. "
+        f"{notes['gpu']}, MLX {notes['mlx']}. Bandwidth {results.bandwidth / 1e9:.0f} GB/s. "
         f"Multiplies alone, TFLOP/s: {', '.join(loops)}.\n"
         "Speeds are in TFLOP/s, or in GB/s for cold cases. None is from Apple hardware."
     )

@@ -92,7 +92,7 @@ def speed_targets(results: Results) -> Iterator[Target]:
 
     for peer in (CUBLAS, MLX):
         yield Target(f"{GEMV.name} against {peer}", ours(GEMV) / results.rate(GEMV, peer), 1.0)
-    share = ours(GEMV) / GEMV.flops * GEMV.least_bytes / results.notes["bandwidth"]
+    share = ours(GEMV) / GEMV.flops * GEMV.least_bytes / results.bandwidth
     yield Target(f"{GEMV.name} against bandwidth", 100 * share, 85, "%")
     slowdown = 4 * ours(GEMV) / ours(replace(GEMV, m=4))
     yield Target("Time of M = 4 against M = 1", slowdown, 1.3, at_most=True)

@@ -24,7 +24,7 @@ counts = ["deviceLoadBytes", "deviceStoreBytes", "threadgroupLoadBytes", "thread
 theirs = dict.fromkeys([*counts, "barriers"], 100)
 ours = theirs | {"threadgroupLoadBytes": 120, "barriers": 50}
 work = [{"case": "a case", "tile": "a tile", OURS: ours, MLX: theirs}]
-results = Results({"race": False, "gpu": "No GPU", "mlx": "0", "bandwidth": 3e12, "work": work})
+results = Results({"race": False, "gpu": "No GPU", "mlx": "0", "bandwidth": 8e12, "work": work})
 rows = results.measurements
 rows += [measure("ceiling", MULTIPLY_LOOP, CEILING, mode, 50) for mode in MODES]
 for group, cases in GROUPS.items():
