@@ -261,7 +261,9 @@ Problem::Operand gemm::getStorage(Value tensor) {
 
   Problem::Operand storage;
   storage.elementBytes = getElementBytes(type);
-  storage.contiguous = type.getRank() == 0 || placement.strides.back().isOne;
+  // A boolean takes a byte, but a vector of them is not so many bytes.
+  storage.contiguous = !type.getElementType().isInteger(1) &&
+                       (type.getRank() == 0 || placement.strides.back().isOne);
   storage.alignBytes =
       storage.elementBytes * (storage.contiguous ? row.divisor : 1);
   return storage;

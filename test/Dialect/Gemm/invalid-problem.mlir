@@ -1,0 +1,227 @@
+// RUN: mcemm-opt %s --split-input-file --verify-diagnostics
+
+func.func @depth(%a: tensor<2x3xf32>, %b: tensor<4x5xf32>) {
+  // expected-error @below {{has K 3 in A but 4 in B}}
+  %d = gemm.matmul %a, %b : tensor<2x3xf32>, tensor<4x5xf32> -> tensor<2x5xf32>
+  return
+}
+
+// -----
+
+func.func @rows(%a: tensor<2x3xf32>, %b: tensor<3x5xf32>) {
+  // expected-error @below {{has M 2 in A but 7 in the result}}
+  %d = gemm.matmul %a, %b : tensor<2x3xf32>, tensor<3x5xf32> -> tensor<7x5xf32>
+  return
+}
+
+// -----
+
+func.func @columns(%a: tensor<2x3xf32>, %b: tensor<3x5xf32>) {
+  // expected-error @below {{has N 5 in B but 7 in the result}}
+  %d = gemm.matmul %a, %b : tensor<2x3xf32>, tensor<3x5xf32> -> tensor<2x7xf32>
+  return
+}
+
+// -----
+
+func.func @batches(%a: tensor<2x4x4xf32>, %b: tensor<3x4x4xf32>) {
+  // expected-error @below {{has a batch of 2 in A but 3 in B}}
+  %d = gemm.matmul %a, %b : tensor<2x4x4xf32>, tensor<3x4x4xf32> -> tensor<?x4x4xf32>
+  return
+}
+
+// -----
+
+func.func @batch_of_result(%a: tensor<4x4xf32>, %b: tensor<3x4x4xf32>) {
+  // expected-error @below {{has a batch of 3 in B but 2 in the result}}
+  %d = gemm.matmul %a, %b : tensor<4x4xf32>, tensor<3x4x4xf32> -> tensor<2x4x4xf32>
+  return
+}
+
+// -----
+
+func.func @rank(%a: tensor<4x4xf32>, %b: tensor<4x4xf32>) {
+  // expected-error @below {{has a result of rank 3, but its operands give rank 2}}
+  %d = gemm.matmul %a, %b : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<1x4x4xf32>
+  return
+}
+
+// -----
+
+func.func @vector_operand(%a: tensor<4xf32>, %b: tensor<4x4xf32>) {
+  // expected-error @below {{operand #0 must be}}
+  %d = gemm.matmul %a, %b : tensor<4xf32>, tensor<4x4xf32> -> tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @integer_result(%a: tensor<4x4xf32>, %b: tensor<4x4xf32>) {
+  // expected-error @below {{without an epilogue}}
+  %d = gemm.matmul %a, %b : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<4x4xi32>
+  return
+}
+
+// -----
+
+func.func @two_results(%a: tensor<4x4xf32>, %b: tensor<4x4xf32>) {
+  // expected-error @below {{without an epilogue}}
+  %d:2 = gemm.matmul %a, %b : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<4x4xf32>, tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @narrow_sum(%a: tensor<4x4xf16>, %b: tensor<4x4xf16>) {
+  // expected-error @below {{needs an epilogue that takes}}
+  %d = gemm.matmul %a, %b : tensor<4x4xf16>, tensor<4x4xf16> -> tensor<4x4xf16> epilogue(%sum: f16) {
+    gemm.yield %sum : f16
+  }
+  return
+}
+
+// -----
+
+func.func @half_a_position(%a: tensor<4x4xf32>, %b: tensor<4x4xf32>) {
+  // expected-error @below {{needs an epilogue that takes}}
+  %d = gemm.matmul %a, %b : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<4x4xf32>
+      epilogue(%sum: f32, %m: index) {
+    gemm.yield %sum : f32
+  }
+  return
+}
+
+// -----
+
+func.func @results_differ(%s: f32) {
+  // expected-error @below {{needs results of one shape}}
+  %d:2 = gemm.elementwise(%i) -> tensor<4xf32>, tensor<5xf32> {
+    gemm.yield %s, %s : f32, f32
+  }
+  return
+}
+
+// -----
+
+func.func @short_position(%s: f32) {
+  // expected-error @below {{has a position of 1 indices, but results of rank 2}}
+  %d = gemm.elementwise(%i) -> tensor<4x4xf32> {
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @too_many_sizes(%s: f32, %n: index) {
+  // expected-error @below {{has 2 sizes, but 1 dynamic dimensions}}
+  %d = gemm.elementwise(%i) sizes [%n, %n] -> tensor<?xf32> {
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @unknown_size(%s: f32) {
+  // expected-error @below {{reads no tensor along dynamic dimension 0}}
+  %d = gemm.elementwise(%i) -> tensor<?xf32> {
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @wrong_yield(%s: f32) {
+  %d = gemm.elementwise(%i) -> tensor<4xf16> {
+    // expected-error @below {{expected gemm.yield of an element of each result}}
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @side_effect(%s: f32, %m: memref<4xf32>) {
+  %d = gemm.elementwise(%i) -> tensor<4xf32> {
+    // expected-error @below {{cannot be in an epilogue}}
+    memref.store %s, %m[%i] : memref<4xf32>
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @tensor_op(%s: f32, %x: tensor<4xf32>) {
+  %d = gemm.elementwise(%i) -> tensor<4xf32> {
+    // expected-error @below {{cannot be in an epilogue}}
+    %v = tensor.extract %x[%i] : tensor<4xf32>
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @sizes_differ(%s: f32, %x: tensor<5xf32>) {
+  %d = gemm.elementwise(%i) -> tensor<4xf32> {
+    // expected-error @below {{reads a dimension of size 5 along one of size 4}}
+    %v = gemm.element %x[%i] : tensor<5xf32>
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @too_few_indices(%s: f32, %x: tensor<4x4xf32>) {
+  %d = gemm.elementwise(%i) -> tensor<4xf32> {
+    // expected-error @below {{has 1 indices}}
+    %v = gemm.element %x[%i] : tensor<4x4xf32>
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @foreign_index(%s: f32, %x: tensor<4xf32>, %n: index) {
+  %d = gemm.elementwise(%i) -> tensor<4xf32> {
+    // expected-error @below {{index 0 must be a part of the position}}
+    %v = gemm.element %x[%n] : tensor<4xf32>
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @zero_in_long_dimension(%s: f32, %x: tensor<4xf32>) {
+  %d = gemm.elementwise(%i) -> tensor<4xf32> {
+    %zero = arith.constant 0 : index
+    // expected-error @below {{the constant 0 where the size is 1}}
+    %v = gemm.element %x[%zero] : tensor<4xf32>
+    gemm.yield %s : f32
+  }
+  return
+}
+
+// -----
+
+func.func @no_results() {
+  // expected-error @below {{needs at least one result}}
+  "gemm.elementwise"() ({
+    gemm.yield
+  }) : () -> ()
+  return
+}
+
+// -----
+
+func.func @element_outside(%x: tensor<f32>) {
+  // expected-error @below {{expects parent op}}
+  %v = gemm.element %x[] : tensor<f32>
+  return
+}

@@ -1,0 +1,98 @@
+// RUN: mcemm-opt %s | mcemm-opt | FileCheck %s
+// RUN: mcemm-opt %s --mlir-print-op-generic | mcemm-opt | FileCheck %s
+
+#schedule = #gemm.schedule<unit = matrix, tile = [16, 8, 8], warp = [8, 8, 8], stages = 1, padding = 0,
+                           prefetch = false, swizzle = 1, split_k = 1>
+!x = tensor<?x?xf16>
+!staged = memref<16x8xf16, #gpu.address_space<workgroup>>
+
+// CHECK-LABEL: @threadgroup
+// CHECK-SAME: (%[[A:.+]]: tensor<?x?xf16>, %[[BUFFER:.+]]: memref<{{.*}}>, %[[M:.+]]: index, %[[N:.+]]: index)
+// CHECK:      gemm.grid [%[[N]], %[[M]], %[[N]]] sizes{{ ?}}[%[[M]], %[[N]]] schedule<{{.*}}> -> tensor<?x?xf32>
+// CHECK-SAME:     body(%[[X:.+]]: index, %[[Y:.+]]: index, %{{.+}}: index) {
+// CHECK-NEXT:   %[[ACC:.+]] = gemm.alloc_tile accumulator : <16x8xf32>
+// CHECK-NEXT:   %[[PART:.+]] = gemm.alloc_tile : <16x8xf16>
+// CHECK-NEXT:   gemm.load_tile %[[A]][%[[Y]], %[[X]]] rows %[[M]] columns %[[N]] into %[[PART]] :
+// CHECK-NEXT:   gemm.load_tile %[[A]][%[[Y]], %[[X]]] columns %[[N]] into %[[PART]] :
+// CHECK-NEXT:   gemm.stage_tile %[[PART]] into %[[BUFFER]][%[[Y]], %[[X]]] :
+// CHECK-NEXT:   gemm.multiply_tiles %[[BUFFER]][%[[Y]], %[[X]]], %[[A]][%[[X]], %[[Y]]] transposed depth 8 n %[[N]] k %[[M]] into %[[ACC]] :
+// CHECK-NEXT:   gemm.store_tile %[[ACC]] at{{ ?}}[%[[Y]], %[[X]]] rows %[[M]] : <16x8xf32>
+// CHECK-NEXT:   gemm.yield
+// CHECK-NEXT: } epilogue(
+func.func @threadgroup(%a: !x, %buffer: !staged, %m: index, %n: index) {
+  %d = gemm.grid [%n, %m, %n] sizes [%m, %n] schedule #schedule -> tensor<?x?xf32>
+      body(%x: index, %y: index, %z: index) {
+    %acc = gemm.alloc_tile accumulator : <16x8xf32>
+    %part = gemm.alloc_tile : <16x8xf16>
+    gemm.load_tile %a[%y, %x] rows %m columns %n into %part : !x, <16x8xf16>
+    gemm.load_tile %a[%y, %x] columns %n into %part : !x, <16x8xf16>
+    gemm.stage_tile %part into %buffer[%y, %x] : <16x8xf16>, !staged
+    gemm.multiply_tiles %buffer[%y, %x], %a[%x, %y] transposed depth 8 n %n k %m into %acc
+        : !staged, !x, <16x8xf32>
+    gemm.store_tile %acc at [%y, %x] rows %m : <16x8xf32>
+    gemm.yield
+  } epilogue(%sum: f32) {
+    gemm.yield %sum : f32
+  }
+  return
+}
+
+// CHECK-LABEL: @slices
+// CHECK:      gemm.elementwise(%[[I:.+]], %[[J:.+]]) ->
+// CHECK-NEXT:   gemm.sum_slices %{{.+}}[%[[I]], %[[J]]] : tensor<4x?x?xf32>
+func.func @slices(%partials: tensor<4x?x?xf32>) {
+  %d = gemm.elementwise(%i, %j) -> tensor<?x?xf32> {
+    %sum = gemm.sum_slices %partials[%i, %j] : tensor<4x?x?xf32>
+    gemm.yield %sum : f32
+  }
+  return
+}
+
+// CHECK-LABEL: @thread
+// CHECK-SAME: (%[[A:.+]]: tensor<?x?xf16>, %[[P:.+]]: memref<?xf16>, %[[I:.+]]: index, %[[FAR:.+]]: i64, %[[IF:.+]]: i1)
+// CHECK:      %[[ROW:.+]], %[[COL:.+]] = gemm.fragment_origin
+// CHECK-NEXT: %[[V:.+]] = gemm.read %[[A]][%[[ROW]], %[[COL]]] if %[[IF]] partial(%[[COL]], %[[I]]) align 16 : tensor<?x?xf16>, vector<8xf16>
+// CHECK-NEXT: %[[Q:.+]] = gemm.offset %[[P]] by %[[FAR]] : memref<?xf16>, i64
+// CHECK-NEXT: gemm.write %[[V]], %[[Q]][%[[I]]] align 2 : vector<8xf16>, memref<?xf16>
+// CHECK-NEXT: %[[X:.+]] = gemm.load_fragment %[[A]][%[[I]], %[[I]]] transposed : tensor<?x?xf16>, <8x8xf16>
+// CHECK-NEXT: %[[Y:.+]] = gemm.load_fragment %[[P]][%[[I]]] stride %[[I]] : memref<?xf16>, <8x8xf16>
+// CHECK-NEXT: %[[ZERO:.+]] = gemm.zero_fragment : <8x8xf32>
+// CHECK-NEXT: %[[SUM:.+]] = gemm.mma %[[X]], %[[Y]], %[[ZERO]] : <8x8xf16>, <8x8xf32>
+// CHECK-NEXT: %[[E:.+]] = gemm.fragment_get %[[SUM]][%[[I]]] : <8x8xf32>
+// CHECK-NEXT: gemm.fragment_set %[[E]], %[[ZERO]][%[[I]]] : <8x8xf32>
+// CHECK-NEXT: gemm.store %[[E]], %[[E]] at{{ ?}}[%[[ROW]], %[[COL]]]
+func.func @thread(%a: !x, %p: memref<?xf16>, %i: index, %far: i64, %inside: i1) {
+  %d = gemm.grid [%i, %i, %i] sizes [%i, %i] schedule #schedule -> tensor<?x?xf32>
+      body(%x: index, %y: index, %z: index) {
+    %row, %column = gemm.fragment_origin
+    %v = gemm.read %a[%row, %column] if %inside partial(%column, %i) align 16 : !x, vector<8xf16>
+    %q = gemm.offset %p by %far : memref<?xf16>, i64
+    gemm.write %v, %q[%i] align 2 : vector<8xf16>, memref<?xf16>
+    %left = gemm.load_fragment %a[%i, %i] transposed : !x, <8x8xf16>
+    %right = gemm.load_fragment %p[%i] stride %i : memref<?xf16>, <8x8xf16>
+    %zero = gemm.zero_fragment : <8x8xf32>
+    %sum = gemm.mma %left, %right, %zero : <8x8xf16>, <8x8xf32>
+    %e = gemm.fragment_get %sum[%i] : <8x8xf32>
+    %changed = gemm.fragment_set %e, %zero[%i] : <8x8xf32>
+    gemm.store %e, %e at [%row, %column]
+    gemm.yield
+  } epilogue(%sum: f32) {
+    gemm.yield %sum : f32
+  }
+  return
+}
+
+// CHECK-LABEL: gemm.program "host" {
+// CHECK-NEXT:   %[[N:.+]] = gemm.param "N" : index
+// CHECK-NEXT:   %[[LD:.+]] = gemm.param "ld" : index
+// CHECK-NEXT:   gemm.buffer "X" "readwrite" offset %[[N]] sizes{{ ?}}[%[[N]]] strides{{ ?}}[%[[LD]]] align 16 : memref<?xf32>
+// CHECK-NEXT:   %[[OK:.+]] = arith.cmpi
+// CHECK-NEXT:   gemm.require %[[OK]]
+// CHECK-NEXT: } {config = "{}"}
+gemm.program "host" {
+  %n = gemm.param "N" : index
+  %ld = gemm.param "ld" : index
+  %x = gemm.buffer "X" "readwrite" offset %n sizes [%n] strides [%ld] align 16 : memref<?xf32>
+  %ok = arith.cmpi uge, %ld, %n : index
+  gemm.require %ok
+} {config = "{}"}

@@ -1,0 +1,91 @@
+// RUN: mcemm-opt %s --tile-gemm --partition-warps --outline-kernels --split-input-file | FileCheck %s
+
+!x = tensor<?x?xf16>
+
+// Sizes that must be equal become one parameter, and what lies between kernels becomes scratch.
+// CHECK-LABEL: gpu.module @chain.kernels
+// CHECK:         gpu.func @chain_step1({{.*}}) kernel
+// CHECK:         gpu.func @chain_step2({{.*}}) kernel
+// CHECK:       gemm.program "chain"
+// CHECK:         %[[M:.+]] = gemm.param "arg0_dim0"
+// CHECK-NEXT:    %[[K:.+]] = gemm.param "arg0_dim1"
+// CHECK-NEXT:    %[[N:.+]] = gemm.param "arg1_dim1"
+// CHECK-NOT:     gemm.param
+// CHECK:         %[[A:.+]] = gemm.buffer "arg0" "read" offset %c0 sizes{{ ?}}[%[[M]], %[[K]]]
+// CHECK:         %[[B:.+]] = gemm.buffer "arg1" "read" offset %c0 sizes{{ ?}}[%[[K]], %[[N]]]
+// CHECK:         %[[P:.+]] = gemm.buffer "scratch0" "scratch" offset %c0 sizes{{ ?}}[%[[M]], %[[N]]]
+// CHECK:         %[[D:.+]] = gemm.buffer "result0" "write" offset %c0 sizes{{ ?}}[%[[M]], %[[K]]]
+// CHECK:         gpu.launch_func {{.*}}@chain_step1 {{.*}} args(%[[A]] : memref<?xf16>, %[[B]] : memref<?xf16>, %[[P]] :
+// CHECK:         gpu.launch_func {{.*}}@chain_step2 {{.*}} args(%[[B]] : memref<?xf16>, %[[P]] : memref<?xf16>, %[[D]] :
+// CHECK-NOT:   {{^}}  func.func
+func.func @chain(%a: !x, %b: !x) -> !x {
+  %p = gemm.matmul %a, %b : !x, !x -> !x
+  %d = gemm.matmul %p, %b transposed : !x, !x -> !x
+  return %d : !x
+}
+
+// -----
+
+!x = tensor<?x?xf32>
+
+// CHECK-LABEL: gemm.program "named"
+// CHECK:         %[[LD:.+]] = gemm.param "ld" : index
+// CHECK-NEXT:    gemm.param "gain" : f32
+// CHECK-NEXT:    %[[ROWS:.+]] = gemm.param "rows"
+// CHECK-NEXT:    %[[COLUMNS:.+]] = gemm.param "columns"
+// CHECK:         %[[APART:.+]] = arith.cmpi uge, %[[LD]], %[[COLUMNS]]
+// CHECK-NEXT:    gemm.require %[[APART]]
+// CHECK-NEXT:    arith.remui %[[LD]], %c4
+// CHECK:         gemm.buffer "X" "read" offset %c0 sizes{{ ?}}[%[[ROWS]], %[[COLUMNS]]] strides{{ ?}}[%[[LD]], %c1] align 16
+// CHECK:         gemm.buffer "Y" "write"
+func.func @named(
+    %x: !x {gemm.name = "X", gemm.sizes = ["rows", "columns"], gemm.strides = ["ld"], gemm.align = 16},
+    %gain: f32 {gemm.name = "gain"}) -> (!x {gemm.name = "Y"}) attributes {gemm.params = ["ld", "gain"]} {
+  %y = gemm.elementwise(%i, %j) -> !x {
+    %v = gemm.element %x[%i, %j] : !x
+    %scaled = arith.mulf %v, %gain : f32
+    gemm.yield %scaled : f32
+  }
+  return %y : !x
+}
+
+// -----
+
+!x = tensor<8xf32>
+
+// A function that is called leaves a declaration, and those of a host stay as they are.
+// CHECK-LABEL: gemm.program "called"
+// CHECK:       func.func private @called(tensor<8xf32>) -> tensor<8xf32>{{$}}
+// CHECK:       func.func @host{{.*$}}
+// CHECK-NEXT:    call @called
+// CHECK-NEXT:    gemm.elementwise
+func.func @called(%x: !x) -> !x {
+  %y = gemm.elementwise(%i) -> !x {
+    %v = gemm.element %x[%i] : !x
+    gemm.yield %v : f32
+  }
+  return %y : !x
+}
+
+func.func @host(%x: !x) -> !x {
+  %y = call @called(%x) : (!x) -> !x
+  %z = gemm.elementwise(%i) -> !x {
+    %v = gemm.element %y[%i] : !x
+    gemm.yield %v : f32
+  }
+  return %z : !x
+}
+
+// -----
+
+// Folding leaves a constant in `output_shape` where the type is dynamic.
+// CHECK-LABEL: gemm.program "folded_shape"
+// CHECK:         gemm.buffer "result0" "write" offset %c0 sizes{{ ?}}[%c3, %c2]
+func.func @folded_shape(%x: tensor<?xf32>) -> tensor<?x2xf32> {
+  %rows = tensor.expand_shape %x [[0, 1]] output_shape [3, 2] : tensor<?xf32> into tensor<?x2xf32>
+  %y = gemm.elementwise(%i, %j) -> tensor<?x2xf32> {
+    %v = gemm.element %rows[%i, %j] : tensor<?x2xf32>
+    gemm.yield %v : f32
+  }
+  return %y : tensor<?x2xf32>
+}
