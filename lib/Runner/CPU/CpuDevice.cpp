@@ -11,6 +11,7 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/TargetParser/Host.h"
 
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <dlfcn.h>
@@ -145,9 +146,14 @@ public:
     return Outcome{{}, getWork(launch, report, loadedBytes)};
   }
 
-  Expected<double> time(const Launch &, const TimingOptions &) override {
-    return createStringError("the cpu device checks kernels and counts their "
-                             "work; its timings would say nothing of a GPU");
+  /// The time of one checked run, which says nothing of a GPU.
+  Expected<double> time(const Launch &launch, const TimingOptions &) override {
+    auto start = std::chrono::steady_clock::now();
+    if (Error error = run(launch).takeError())
+      return error;
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() -
+                                         start)
+        .count();
   }
 
 private:

@@ -47,6 +47,11 @@ static void removeAddressSpaceCasts(Function &function) {
 Error cpu::compileChecked(Module &module, StringRef features,
                           standin::Compiled &compiled) {
   instrument(module, compiled);
+  constexpr uint64_t kMaxThreadBytes = 1 << 20;
+  if (compiled.threadBytes > kMaxThreadBytes)
+    return createStringError(
+        "a thread's variables take " + Twine(compiled.threadBytes) +
+        " bytes, but the checker allows " + Twine(kMaxThreadBytes));
   StripDebugInfo(module);
   for (Function &function : make_early_inc_range(module))
     if (function.getCallingConv() == CallingConv::PTX_Kernel)

@@ -18,7 +18,6 @@ static constexpr StringLiteral kVersion = LLVM_VERSION_STRING
     ;
 static constexpr StringLiteral kCompiler = "mcemm-metal";
 static constexpr StringLiteral kOutput = "kernel.standin";
-static constexpr unsigned kCompileSeconds = 300;
 
 Expected<bool> standin::parseOption(StringRef key, StringRef value,
                                     Options &options) {
@@ -65,7 +64,7 @@ static Error runCompiler(const Workspace &workspace, const Source &source,
       *compiler,
       {*compiler, workspace.getPath("request"), workspace.getPath("source"),
        source.path, workspace.getPath(kOutput)},
-      /*Env=*/std::nullopt, {StringRef(), log, log}, kCompileSeconds,
+      /*Env=*/std::nullopt, {StringRef(), log, log}, /*SecondsToWait=*/0,
       /*MemoryLimit=*/0, &failure);
   if (status == 0)
     return Error::success();

@@ -250,7 +250,8 @@ static std::vector<std::string> getArguments(const Request &request,
       define("__MCEMM_HAS_MATRICES__", request.target != "mac2")};
   if (options.hostFeatures)
     llvm::append_values(arguments, "-debug-info-kind=line-tables-only",
-                        "-ftrivial-auto-var-init=pattern");
+                        "-ftrivial-auto-var-init=pattern",
+                        "-ftrivial-auto-var-init-max-size=1048576");
   for (const std::string &directory : options.includeDirectories)
     llvm::append_values(arguments, "-I", directory);
   for (const std::string &macro : options.defines)

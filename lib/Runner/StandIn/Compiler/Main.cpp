@@ -5,6 +5,8 @@
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <sys/resource.h>
+
 using namespace llvm;
 using namespace mcemm::runner;
 using namespace mcemm::runner::standin;
@@ -31,6 +33,12 @@ int main(int argc, char **argv) {
         << "mcemm-metal is a part of mcemm-run; use that to check a kernel\n";
     return 1;
   }
+  // A source can keep a compiler busy for ever. The caller's own timeout would
+  // be a signal, which its threads cannot share.
+  rlimit seconds{120, 120}, noCore{0, 0};
+  setrlimit(RLIMIT_CPU, &seconds);
+  setrlimit(RLIMIT_CORE, &noCore);
+
   const char *sourceName = argv[3];
   ExitOnError check(std::string(sourceName) + ": error: ");
   Request request = check(parseRequest(readFile(check, argv[1])->getBuffer()));

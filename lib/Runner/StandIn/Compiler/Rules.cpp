@@ -282,6 +282,8 @@ private:
     if (to->isBFloat16Type() && from->isRealFloatingType() &&
         !from->isBFloat16Type())
       report(location, "Metal has no implicit conversion to bfloat");
+    if (from->isBFloat16Type() && to->isFloat16Type())
+      report(location, "no operator mixes bfloat with half");
   }
 
   void checkRecursion() {

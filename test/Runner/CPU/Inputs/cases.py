@@ -33,7 +33,7 @@ def describe(source, settings):
         {
             "function": function,
             "bindings": settings["bindings"].split(","),
-            "threadgroups": (settings["groups"].split("x") + ["1", "1"])[:3],
+            "threadgroups": [*settings["groups"].split("x"), "1", "1"][:3],
             "threadsPerThreadgroup": [*map(int, settings["threads"].split("x")), 1, 1][:3],
         }
         for function in ["k", "second"][: int(settings["dispatches"])]

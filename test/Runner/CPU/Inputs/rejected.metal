@@ -109,6 +109,8 @@ end:
   delete new int;                     // error: no new or delete
 }
 // -----
+KERNEL(k) { throw 1; } // error: exceptions
+// -----
 float sign_of(float x) { if (x > 0) return 1; } // error: does not return a value
 KERNEL(k) { float sum; sum += in[i]; }          // error: uninitialized
 // -----
@@ -165,6 +167,14 @@ KERNEL(k) { // error: needs 32772 bytes of threadgroup memory, but the limit is 
 // -----
 [[max_total_threads_per_threadgroup(32)]] KERNEL(k) {} // error: launches 64 threads...to 32
 // -----
+// with: threads=32x33
+KERNEL(k) {} // error anywhere: 1024
+// -----
+// with: bindings=in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in,in
+KERNEL(k) {} // error anywhere: 31
+// -----
+KERNEL(k) { float all[1 << 28]; out[i] = all[i]; } // error anywhere: the checker allows
+// -----
 // with: target=mac2
 #define FIVE(x) constant int *x##0, constant int *x##1, constant int *x##2, constant int *x##3, constant int *x##4
 kernel void k(FIVE(a), FIVE(b), FIVE(c)) {} // error: 15 constant buffers, but the limit on mac2 is 14
@@ -175,6 +185,9 @@ KERNEL(k) { simdgroup_float8x8 m; } // error: unknown type name
 // Versions.
 // with: version=3.0
 KERNEL(k) { bfloat b; } // error: 'bfloat'
+// -----
+// with: version=2.4
+KERNEL(k) { threadgroup atomic<float> sum; } // error anywhere: from Metal 3.0
 // -----
 // with: version=2.2
 KERNEL(k) { simdgroup_float8x8 m; } // error: unknown type name
@@ -189,3 +202,10 @@ int depth(int n) { return n ? depth(n - 1) + 1 : 0; } // error: recursion needs 
 #if __METAL_VERSION__ != 310
 #error too old // error: too old
 #endif
+// -----
+// Sources that stop short.
+KERNEL(k) { out[i] = i ? 1 + // error anywhere: expected
+// -----
+kernel void k(device float *a [[buffer(0 // error anywhere: expected
+// -----
+threadgroup vec<float, // error anywhere: expected

@@ -1,0 +1,88 @@
+"""Deletes each barrier and guard of generated kernels in turn, and expects mcemm-run to notice.
+
+Takes a directory to work in and a JSON `kernels` entry for each kernel. A mutant that passes must
+at least do more counted work, as it does without a guard that keeps idle threads from loading.
+Otherwise either the checker is blind to a fault or the kernel has a needless guard.
+"""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+
+def operand_end(text, at, step):
+    """Where the operand of a comparison ends, going from `at` in the direction `step`."""
+    opening, closing = ("([", ")]")[::step]
+    depth = 0
+    while depth > 0 or text[at] not in closing + "&|?:,;={":
+        depth += (text[at] in opening) - (text[at] in closing)
+        at += step
+    return at
+
+
+def find_mutations(text):
+    """Yields (begin, end, replacement)."""
+    # Loop bounds are not guards, and neither is the arithmetic of an activation.
+    ignored = r"//.*|#.*|for \(.*?;.*?;|^static inline \w+ epilogue(?s:.*?)^}"
+    code = re.sub(ignored, lambda found: " " * len(found[0]), text, flags=re.MULTILINE)
+    for found in re.finditer(r"\w+_barrier\(.*\);", code):
+        yield *found.span(), ""
+    for found in re.finditer(r"\s(<|<=|>|>=|==)\s", code):
+        begin, end = operand_end(code, found.start(), -1) + 1, operand_end(code, found.end(), 1)
+        leaves = re.match(r"[^{;]*\) {\s*(return;|continue|break)", code[end:])
+        yield begin, end, " false " if leaves else " true "
+    # A clamp keeps an index inside a matrix.
+    for found in re.finditer(r"\bmin\(", code):
+        comma = operand_end(code, found.end(), 1)
+        yield found.start(), operand_end(code, comma + 1, 1), "(" + text[found.end() : comma]
+
+
+def run(source, *flags):
+    command = ["mcemm-run", source, "--device=cpu", "-j1", *flags]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def count_work(source):
+    (work,) = json.loads(run(source, "--count", "--shape=131x133x135", "--format=json").stdout)
+    return work["deviceLoadBytes"] + work["threadgroupLoadBytes"] + work["multiplyAdds"]
+
+
+def count_survivors(entry, directory):
+    config, source = directory / "kernel.json", directory / "kernel.metal"
+    config.write_text(f'{{"kernels": [{entry}]}}')
+    subprocess.run(["mcemm", config, "-o", source], check=True, capture_output=True)
+    text = source.read_text()
+    original = run(source)
+    assert original.returncode == 0, original.stdout + original.stderr
+
+    mutations, passing = list(find_mutations(text)), []
+    assert mutations
+    for begin, end, replacement in mutations:
+        source.write_text(text[:begin] + replacement + text[end:])
+        result = run(source)
+        output = result.stdout + result.stderr
+        # A mutant that does not compile, with an error at a column, has tested nothing.
+        assert not re.search(r"metal:\d+:\d+: error", output), output
+        if result.returncode == 0:
+            passing.append((begin, end, count_work(source)))
+    source.write_text(text)
+
+    print(f"{entry}: {len(mutations) - len(passing)} of {len(mutations)} mutants fail")
+    survivors = 0
+    for begin, end, work in passing:
+        saves_work = work > count_work(source)
+        survivors += not saves_work
+        line, guard = text.count("\n", 0, end) + 1, " ".join(text[begin:end].split())
+        print(f"  line {line}: `{guard}` {'only saves work' if saves_work else 'SURVIVES'}")
+    return survivors
+
+
+def main(directory, *entries):
+    Path(directory).mkdir(parents=True, exist_ok=True)
+    return sum(count_survivors(entry, Path(directory)) for entry in entries) != 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
