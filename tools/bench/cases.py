@@ -1,12 +1,30 @@
 """The products that the benchmark runs."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
-ELEMENT_BYTES = {"f16": 2, "f32": 4}
+ELEMENT_BYTES = {"f16": 2, "bf16": 2, "f32": 4, "i8": 1, "i32": 4, "complex64": 8}
+MAIN_TYPES = ("f16", "f32")
 TRANSPOSES = ("nn", "nt", "tn", "tt")
 MODES = ("balanced", "fast")
+
+# What a case may ask for beyond D = A * B, as mcemm's config would say it.
+VARIANTS: dict[str, dict[str, Any]] = {
+    "": {},
+    "column-major": {"layout": "column"},
+    "mac2": {"target": "mac2"},
+    "f32-out": {"dtypeD": "f32"},
+    "f32-by-f16": {"dtypeA": "f32", "dtypeD": "f32"},
+    "scales": {"alpha": "both", "dtypeD": "f16"},
+    "bias+gelu": {"bias": True, "activation": "gelu"},
+    "residual": {"bias": True, "activation": "relu", "residual": True},
+    "clamp": {"bias": "row", "activation": "leaky_relu", "clampMin": -1, "clampMax": 2},
+    "preactivation": {"bias": True, "activation": "gelu", "preactivation": True},
+    "gated": {"activation": "silu", "gated": True},
+}
 
 
 def ceil_div(a: int, b: int) -> int:
@@ -22,18 +40,26 @@ class Case:
     k: int
     dtype: str = "f16"
     transpose: str = "nt"
+    variant: str = ""
+    batch: int = 1
+    experts: int = 1
+    """The rows of A are shared out at random among this many matrices B."""
     padded: bool = False
     """Rows are padded to a multiple of 16 bytes."""
     cold: bool = False
     """Each launch finds B out of the cache."""
-    epilogue: bool = False
-    """Bias and GELU."""
     repeats: int = 1
     """The product is summed this many times, which only the multiply loop does."""
 
     @property
     def name(self) -> str:
-        flags = {"padded": self.padded, "cold": self.cold, "bias+gelu": self.epilogue}
+        flags = {
+            self.variant: self.variant,
+            f"batch={self.batch}": self.batch > 1,
+            f"experts={self.experts}": self.experts > 1,
+            "padded": self.padded,
+            "cold": self.cold,
+        }
         words = [self.shape, self.dtype, self.transpose]
         return " ".join(words + [flag for flag, on in flags.items() if on])
 
@@ -42,42 +68,83 @@ class Case:
         return f"{self.m}x{self.n}x{self.k}"
 
     @property
+    def plain(self) -> "Case":
+        return replace(self, variant="", batch=1, experts=1)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The config keys that say what is computed."""
+        layouts = {"batched": self.batch > 1, "grouped": self.experts > 1}
+        return {
+            "dtype": self.dtype,
+            "transpose": self.transpose,
+            **{key: True for key, on in layouts.items() if on},
+            **VARIANTS[self.variant],
+        }
+
+    @property
     def flops(self) -> int:
-        return 2 * self.m * self.n * self.k * self.repeats
+        """Real operations, of which a complex product has four times as many."""
+        products = self.batch * self.repeats * (2 if "gated" in self.settings else 1)
+        return (8 if self.dtype == "complex64" else 2) * self.m * self.n * self.k * products
 
     @property
     def least_bytes(self) -> int:
-        """Each operand read once and the result written once."""
-        return (self.m * self.k + self.k * self.n + self.m * self.n) * ELEMENT_BYTES[self.dtype]
+        """A and B read once and D written once."""
+        shapes = {matrix: self.stored_shape(matrix) for matrix in "ABD"}
+        return sum(
+            self.count(matrix) * rows * columns * self.element_bytes(matrix)
+            for matrix, (rows, columns) in shapes.items()
+        )
+
+    # In the methods below, `matrix` is A, B or D.
+
+    def element_type(self, matrix: str) -> str:
+        usual = "i32" if (self.dtype, matrix) == ("i8", "D") else self.dtype
+        return str(self.settings.get(f"dtype{matrix}", usual))
+
+    def element_bytes(self, matrix: str) -> int:
+        return ELEMENT_BYTES[self.element_type(matrix)]
+
+    def count(self, matrix: str) -> int:
+        """How many of them lie one after another."""
+        return self.batch * (self.experts if matrix == "B" else 1)
+
+    def is_stored_by_columns(self, matrix: str) -> bool:
+        transposed = (self.transpose + "n")["ABD".index(matrix)] == "t"
+        return transposed != (self.settings.get("layout") == "column")
 
     def stored_shape(self, matrix: str) -> tuple[int, int]:
-        """The rows and columns of A, B or D as they lie in memory."""
-        rows, columns, letter = {
-            "A": (self.m, self.k, self.transpose[0]),
-            "B": (self.k, self.n, self.transpose[1]),
-            "D": (self.m, self.n, "n"),
-        }[matrix]
-        return (columns, rows) if letter == "t" else (rows, columns)
+        """The rows and columns as they lie in memory."""
+        shapes = {"A": (self.m, self.k), "B": (self.k, self.n), "D": (self.m, self.n)}
+        rows, columns = shapes[matrix]
+        return (columns, rows) if self.is_stored_by_columns(matrix) else (rows, columns)
 
     def leading_dimension(self, matrix: str) -> int:
-        unit = 16 // ELEMENT_BYTES[self.dtype] if self.padded else 1
+        unit = 16 // self.element_bytes(matrix) if self.padded else 1
         return ceil_div(self.stored_shape(matrix)[1], unit) * unit
+
+    def batch_stride(self, matrix: str) -> int:
+        return self.stored_shape(matrix)[0] * self.leading_dimension(matrix)
 
     @property
     def sizes(self) -> dict[str, int]:
-        """The values of a manifest's size parameters."""
-        strides = {f"ld{matrix.lower()}": self.leading_dimension(matrix) for matrix in "ABD"}
-        return {"M": self.m, "N": self.n, "K": self.k, **strides}
+        """The value of any size parameter that a manifest may have. R and Z lie as D does."""
+        sizes = {"M": self.m, "N": self.n, "K": self.k, "batch": self.batch, "groups": self.experts}
+        for name, matrix in zip("ABDRZ", "ABDDD", strict=True):
+            sizes[f"ld{name.lower()}"] = self.leading_dimension(matrix)
+            sizes[f"stride{name}"] = self.batch_stride(matrix)
+        return sizes
 
     @property
     def align(self) -> int:
         """The bytes, up to 16, on which every row starts. All contenders are told this."""
-        row_bytes = [self.leading_dimension(matrix) * ELEMENT_BYTES[self.dtype] for matrix in "ABD"]
-        return next(align for align in (16, 8, 4, 2) if not any(row % align for row in row_bytes))
+        rows = [self.leading_dimension(matrix) * self.element_bytes(matrix) for matrix in "ABD"]
+        return math.gcd(16, *rows)
 
 
-def square(size: int, dtype: str = "f16", transpose: str = "nt") -> Case:
-    return Case(size, size, size, dtype, transpose)
+def square(size: int, dtype: str = "f16", transpose: str = "nt", variant: str = "") -> Case:
+    return Case(size, size, size, dtype, transpose, variant)
 
 
 # Weights as (N, K).
@@ -92,17 +159,20 @@ OUTPUT_HEADS = [(128256, 4096), (152064, 3584), (151936, 4096), (51866, 1280), (
 # 33 tiles of 128 rows, so that the grid is a multiple of an H100's 132 cores.
 MULTIPLY_LOOP = Case(4224, 4096, 8, transpose="nn", repeats=1024)
 GEMV = Case(1, 14336, 4096, cold=True)
+COLUMN_MAJOR = square(4096, "f16", "nn", "column-major")
+BATCHED = replace(square(4096), batch=2)
+GROUPED = Case(4096, 4096, 2048, experts=64)
 
 
 def dense() -> Iterator[Case]:
-    for size, dtype, transpose in product((1024, 2048, 4096), ELEMENT_BYTES, TRANSPOSES):
+    for size, dtype, transpose in product((1024, 2048, 4096), MAIN_TYPES, TRANSPOSES):
         yield square(size, dtype, transpose)
-    for (n, k), dtype in product(LLAMA_3_8B, ELEMENT_BYTES):
+    for (n, k), dtype in product(LLAMA_3_8B, MAIN_TYPES):
         yield Case(512, n, k, dtype)
 
 
 def squares() -> Iterator[Case]:
-    for size, dtype in product((256, 512, 8192), ELEMENT_BYTES):
+    for size, dtype in product((256, 512, 8192), MAIN_TYPES):
         yield square(size, dtype)
 
 
@@ -115,8 +185,38 @@ def ragged() -> Iterator[Case]:
 
 
 def epilogue() -> Iterator[Case]:
-    for dtype in ELEMENT_BYTES:
-        yield replace(square(4096, dtype), epilogue=True)
+    yield from (square(4096, dtype, variant="bias+gelu") for dtype in MAIN_TYPES)
+    for variant in ("scales", "residual", "clamp", "preactivation", "gated"):
+        yield square(4096, variant=variant)
+
+
+def types() -> Iterator[Case]:
+    yield from (square(4096, dtype) for dtype in ("bf16", "i8"))
+    yield square(4096, "i8", variant="scales")
+    yield from (square(4096, variant=variant) for variant in ("f32-out", "f32-by-f16"))
+    yield square(2048, "complex64")
+    yield replace(GEMV, dtype="bf16")
+
+
+def layouts() -> Iterator[Case]:
+    """Each beside the plain product that it is judged by."""
+    for case in (COLUMN_MAJOR, BATCHED, GROUPED):
+        yield case.plain
+        yield case
+
+
+def attention() -> Iterator[Case]:
+    """Scores, and their product with V, of Llama-3-8B, Whisper, BERT and Stable Diffusion."""
+    heads = [(32, 512, 512, 128), (20, 1500, 1500, 64), (12, 512, 512, 64)]
+    for batch, m, n, k in [*heads, (8, 4096, 4096, 40), (8, 4096, 77, 40)]:
+        yield Case(m, n, k, batch=batch, padded=n % 8 != 0)
+        yield Case(m, k, n, transpose="nn", batch=batch, padded=n % 8 != 0)
+
+
+def mac2() -> Iterator[Case]:
+    yield from (square(4096, "f32", transpose, "mac2") for transpose in TRANSPOSES)
+    yield square(1024, "f32", variant="mac2")
+    yield square(4096, "f16", variant="mac2")
 
 
 def prefill() -> Iterator[Case]:
@@ -159,4 +259,8 @@ GROUPS = {
     "decode": list(decode()),
     "few-rows": list(few_rows()),
     "long-k": list(long_k()),
+    "types": list(types()),
+    "layouts": list(layouts()),
+    "attention": list(attention()),
+    "mac2": list(mac2()),
 }

@@ -3,19 +3,18 @@
 import ctypes
 import math
 import statistics
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch  # type: ignore[import-not-found, unused-ignore]
-from cases import ELEMENT_BYTES, Case
+from cases import ELEMENT_BYTES
 from driver import call, get_handle, load_modules
 from kernels import BenchError
+from operands import Operands
 from plan import CUBLAS, Entry, Heat, Measurement, Plan, Results
 
-Tensor = Any
 Launch = Callable[[int], object]
 """Queues one run, on the copy of B that has the given index."""
 
@@ -26,55 +25,7 @@ MIN_SAMPLES, MAX_SAMPLES = 5, 15
 # A cold launch meets its weights again after this many caches of others.
 COLD_CACHES = 4
 
-# An element may be off by ROUNDING of its own size and by SUMMING of a typical element's.
-# Fast mode cuts f32 operands to 11 bits.
-ROUNDING = {"f16": 2**-10, "f32": 2**-23}
-SUMMING, SUMMING_TF32 = 2**-9, 2**-7
-
 THREADGROUP_BYTES, LOCAL_BYTES, REGISTERS = 1, 3, 4  # The driver's function attributes.
-
-
-class Operands:
-    """Random inputs for a case, the output, and the float64 result that it should hold."""
-
-    def __init__(self, case: Case) -> None:
-        self.case = case
-        self.dtype = {"f16": torch.float16, "f32": torch.float32}[case.dtype]
-        # Scaled so that a typical element of D is 1, where GELU is not yet linear.
-        self.a = self._allocate("A").normal_(std=1 / math.sqrt(case.k) / case.repeats**0.5)
-        b = self._allocate("B").normal_(std=1 / case.repeats**0.5)
-        cache_bytes = torch.cuda.get_device_properties(0).L2_cache_size
-        copies = math.ceil(COLD_CACHES * cache_bytes / b.nbytes) if case.cold else 1
-        self.b = [b, *(b.clone() for _ in range(copies - 1))]
-        self.d = self._allocate("D")
-        self.bias = torch.randn(case.n, dtype=self.dtype, device="cuda")
-
-        sums = self.view(self.a, "A").double() @ self.view(b, "B").double() * case.repeats
-        if case.epilogue:
-            sums = torch.nn.functional.gelu(sums + self.bias.double(), approximate="tanh")
-        self.expected = sums
-
-    def _allocate(self, matrix: str) -> Tensor:
-        shape = (self.case.stored_shape(matrix)[0], self.case.leading_dimension(matrix))
-        return torch.empty(shape, dtype=self.dtype, device="cuda")
-
-    def view(self, storage: Tensor, matrix: str) -> Tensor:
-        """The matrix without its padding, transposed if the case says so."""
-        view = storage[:, : self.case.stored_shape(matrix)[1]]
-        return view.T if (self.case.transpose + "n")["ABD".index(matrix)] == "t" else view
-
-    def measure_error(self, launch: Launch, mode: str) -> float:
-        """Runs once into a poisoned D and compares every element. Above 1 is wrong."""
-        self.d.fill_(math.nan)
-        launch(0)
-        summing = SUMMING_TF32 if (mode, self.case.dtype) == ("fast", "f32") else SUMMING
-        allowed = ROUNDING[self.case.dtype] * self.expected.abs() + summing
-        error = float(((self.view(self.d, "D") - self.expected).abs() / allowed).max())
-        gaps_untouched = bool(self.d[:, self.case.n :].isnan().all())
-        return error if gaps_untouched and math.isfinite(error) else sys.float_info.max
-
-    def multiply_with_cublas(self, copy: int) -> None:
-        torch.mm(self.view(self.a, "A"), self.view(self.b[copy], "B"), out=self.view(self.d, "D"))
 
 
 class Program:
@@ -86,7 +37,7 @@ class Program:
             get_handle("cuModuleGetFunction", module, f"dispatch{index}".encode())
             for index in range(len(entry.dispatches))
         ]
-        self.buffers = {"A": operands.a, "D": operands.d, "bias": operands.bias}
+        self.buffers = dict(operands.buffers)
         for name, contents in entry.constants.items():
             self.buffers[name] = torch.tensor(
                 list(bytes.fromhex(contents)), dtype=torch.uint8
@@ -101,7 +52,7 @@ class Program:
         return value.value
 
     def launch(self, copy: int) -> None:
-        buffers = {**self.buffers, "B": self.operands.b[copy]}
+        buffers = {**self.buffers, "B": self.operands.weights[copy]}
         stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
         for function, dispatch in zip(self.functions, self.entry.dispatches, strict=True):
             pointers = [ctypes.c_void_p(buffers[name].data_ptr()) for name in dispatch["bindings"]]
@@ -159,12 +110,15 @@ def time_launches(launches: Sequence[Launch], copies: int = 1) -> list[list[floa
 
 
 def run_heat(heat: Heat, modules: dict[str, ctypes.c_void_p]) -> list[Measurement]:
-    operands = Operands(heat.case)
+    cache_bytes = torch.cuda.get_device_properties(0).L2_cache_size
+    operands = Operands(heat.case, "cuda", COLD_CACHES * cache_bytes if heat.case.cold else 1)
     contenders: list[tuple[Measurement, Launch]] = []
 
     def check(owner: str, label: str, mode: str, launch: Launch) -> Measurement:
         try:
-            error = operands.measure_error(launch, mode)
+            operands.poison_outputs()
+            launch(0)
+            error = operands.measure_error(mode)
         except RuntimeError as fault:  # PyTorch's way to say that the context is lost.
             raise BenchError(f"{owner} {label} faulted on {heat.case.name}: {fault}") from None
         contenders.append((Measurement(heat.group, heat.case, owner, label, mode, error), launch))
@@ -176,11 +130,11 @@ def run_heat(heat: Heat, modules: dict[str, ctypes.c_void_p]) -> list[Measuremen
         measurement.registers = program.get_attribute(REGISTERS)
         measurement.local_bytes = program.get_attribute(LOCAL_BYTES)
         measurement.threadgroup_bytes = program.get_attribute(THREADGROUP_BYTES)
-    if heat.case.repeats == 1 and not heat.case.epilogue:
-        check(CUBLAS, "", "", operands.multiply_with_cublas)
+    if operands.is_one_library_call:
+        check(CUBLAS, "", "", operands.multiply)
 
     right = [contender for contender in contenders if contender[0].error <= 1]
-    samples = time_launches([launch for _, launch in right], len(operands.b))
+    samples = time_launches([launch for _, launch in right], len(operands.weights))
     for (measurement, _), seconds in zip(right, samples, strict=True):
         low, median, high = statistics.quantiles(seconds)
         measurement.seconds, measurement.spread = median, (high - low) / median
@@ -205,6 +159,7 @@ def run(plan: Plan, output: Path) -> None:
         raise BenchError("running needs an NVIDIA GPU, and PyTorch finds none")
     # cuBLAS sums in f32, as the others do.
     torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+    torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
     torch.cuda.set_stream(torch.cuda.Stream())  # The default stream cannot be recorded.
     machine = {"gpu": torch.cuda.get_device_name(0), "bandwidth": measure_bandwidth()}
     results = Results(plan.notes | machine)

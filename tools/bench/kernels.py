@@ -14,6 +14,7 @@ from cases import ELEMENT_BYTES, Case
 ROOT = Path(__file__).resolve().parents[2]
 Json = dict[str, Any]
 
+SIZE_FIELDS: dict[str, str | None] = dict.fromkeys(("M", "N", "K", "lda", "ldb", "ldd"))
 TILE_KEYS = ("tileM", "tileN", "tileK", "warpM", "warpN")
 # The other keys of a schedule, each with the value that a label leaves out.
 PLAIN_SCHEDULE = {"unit": "matrix", "stages": 1, "prefetch": False, "swizzle": 1, "splitK": 1}
@@ -47,20 +48,23 @@ class Kernel:
     """The buffers that hold one 32-bit integer each."""
     include: Path | None = None
     language_version: str = "3.1"
+    target: str = "apple7"
 
     @staticmethod
     def read(path: Path, label: str) -> "Kernel":
         """The first kernel of a manifest file."""
         manifest = json.loads(path.read_text())
         source = (path.parent / manifest["source"]).read_text()
-        version = manifest["languageVersion"]
-        return Kernel(label, source, manifest["kernels"][0], language_version=version)
+        version, target = manifest["languageVersion"], manifest["target"]
+        return Kernel(
+            label, source, manifest["kernels"][0], language_version=version, target=target
+        )
 
     def write(self, folder: Path) -> Path:
         """Writes the source and a manifest, and returns the manifest's path."""
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "kernel.metal").write_text(self.source)
-        head = {"version": 1, "source": "kernel.metal", "target": "apple7"}
+        head = {"version": 1, "source": "kernel.metal", "target": self.target}
         manifest = {**head, "languageVersion": self.language_version, "kernels": [self.manifest]}
         path = folder / "kernel.manifest.json"
         path.write_text(json.dumps(manifest, indent=1))
@@ -88,7 +92,7 @@ def describe_product(
     one of the case's sizes. The entry promises the alignment that our own kernels are promised.
     """
     params: list[Json] = []
-    for name, value in (fields or dict.fromkeys(case.sizes)).items():
+    for name, value in (fields or SIZE_FIELDS).items():
         param = {"name": name, "type": "u32", "offset": 4 * len(params)}
         params.append(param if value is None else {**param, "value": value})
     buffers = []
@@ -143,9 +147,11 @@ def describe_settings(settings: Json) -> str:
 
 def describe_schedule(config: Json) -> str:
     """What is notable in the schedule of a manifest's `config`."""
-    plain = PLAIN_SCHEDULE | {"warpK": config["tileK"], "padding": 16 if config["stages"] else 0}
-    notable = [key for key, value in plain.items() if config[key] != value]
-    return describe_settings({key: config[key] for key in (*TILE_KEYS, *notable)})
+    padding = 16 if config.get("stages") else 0
+    plain = PLAIN_SCHEDULE | {"warpK": config["tileK"], "padding": padding}
+    notable = [key for key, value in plain.items() if config.get(key, value) != value]
+    notable += ["threadM", "threadN"] if config["unit"] == "thread" else []
+    return describe_settings({key: config[key] for key in (*TILE_KEYS, *notable) if key in config})
 
 
 @dataclass(frozen=True)
@@ -156,12 +162,10 @@ class Tools:
 
     def generate(self, case: Case, settings: Json) -> Kernel:
         """Our kernel for a case. What `settings` leaves open, the compiler chooses."""
-        entry: Json = {"name": "gemm", "dtype": case.dtype, "transpose": case.transpose}
+        entry: Json = {"name": "gemm", **case.settings}
         entry |= {"hintM": case.m, "hintN": case.n, "hintK": case.k}
-        if case.align > ELEMENT_BYTES[case.dtype]:
+        if case.align > min(map(case.element_bytes, "ABD")):
             entry["align"] = case.align
-        if case.epilogue:
-            entry |= {"bias": True, "activation": "gelu"}
         entry = {key: value for key, value in (entry | settings).items() if value is not None}
         target = {"target": entry.pop("target")} if "target" in entry else {}
         with tempfile.TemporaryDirectory() as folder:

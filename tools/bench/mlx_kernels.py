@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from cases import ELEMENT_BYTES, Case, ceil_div
 from kernels import (
+    SIZE_FIELDS,
     BenchError,
     Json,
     Kernel,
@@ -53,7 +54,7 @@ TILES = [
 GEMV_BLOCKS = [(4, 1, 1, 32, 1, 4), (4, 1, 1, 32, 4, 4), (8, 1, 1, 32, 4, 4), (1, 1, 8, 4, 4, 4)]
 GEMV_T_BLOCKS = [(1, 2, 8, 4, 4, 4), (1, 4, 8, 4, 4, 4), (1, 16, 8, 4, 4, 4), (1, 16, 4, 8, 4, 4)]
 
-METAL_TYPES = {"f16": "half", "f32": "float"}
+METAL_TYPES = {"f16": "half", "bf16": "bfloat16_t", "f32": "float", "complex64": "complex64_t"}
 HEADERS = "mlx/backend/metal/kernels"
 
 
@@ -98,17 +99,21 @@ def steel(case: Case, tile: Tile) -> Kernel:
     arguments = _arguments(METAL_TYPES[case.dtype], *tile, *_transposes(case), "float")
     source = _function_constants({10: False, 100: False, 110: False, **aligned})
     source += _steel_source("steel_gemm_fused.h", f'"steel", gemm, {arguments}')
-    batch_strides = {f"batchStride{matrix}{half}": "0" for matrix in "ABD" for half in range(2)}
-    fields = dict.fromkeys(case.sizes) | _tile_counts(tile) | batch_strides
+    batch_strides: dict[str, str] = {}
+    for matrix in "ABD":  # Each has 64 bits.
+        stride = case.batch_stride(matrix) if case.batch > 1 else 0
+        batch_strides |= {f"stride{matrix}": str(stride), f"stride{matrix}High": "0"}
+    fields = SIZE_FIELDS | _tile_counts(tile) | batch_strides
     fields |= {"swizzleLog": "0", "steps": f"K / {tile.k}", "batchRank": "1", "tailPadding": "0"}
     dispatch = describe_dispatch(
         "steel",
         "A B D D params params params params",
-        list(_tile_counts(tile).values()),
+        [*_tile_counts(tile).values(), str(case.batch)],
         (32, tile.groups_n, tile.groups_m),
     )
     manifest = describe_product(case, [dispatch], fields)
-    manifest["requires"] += [f"batchStride{matrix}0 % 8 == 0" for matrix in "ABD"]
+    unit = case.align // ELEMENT_BYTES[case.dtype]
+    manifest["requires"] += [f"stride{matrix} % {unit} == 0" for matrix in "ABD"]
     return _kernel(str(tile), source, manifest)
 
 
@@ -130,7 +135,7 @@ def split_k(case: Case) -> Iterator[Kernel]:
         f'"slices", gemm_splitk, {arguments}',
         f'"sum", gemm_splitk_accum, float, {element}',
     )
-    fields = dict.fromkeys(case.sizes) | _tile_counts(tile)
+    fields = SIZE_FIELDS | _tile_counts(tile)
     fields |= {"parts": str(parts), "partStride": "M * ldd", "partK": str(steps * tile.k)}
     fields |= {"swizzleLog": "0", "steps": str(steps)}
     # The sum has no bounds check, so its threadgroups must cover D exactly.
@@ -224,9 +229,11 @@ def gemv_wide(case: Case) -> Iterator[Kernel]:
 
 
 def contenders(case: Case) -> list[Kernel]:
-    """MLX fuses no activation, so it has none for a case with an epilogue."""
-    if case.epilogue:
+    """None for a case that these kernels cannot compute, such as one with an activation."""
+    if case.variant or case.experts > 1 or case.dtype not in METAL_TYPES:
         return []
+    if case.batch > 1 or case.dtype == "complex64":
+        return [steel(case, tile) for tile in TILES]
     if case.m == 1 and case.transpose[0] == "n":
         return list(gemv(case))
     return [*(steel(case, tile) for tile in TILES), *split_k(case), *gemv_wide(case)]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import mlx_kernels
 from cases import GROUPS, MODES, MULTIPLY_LOOP, Case
-from kernels import Json, Kernel, Tools, describe_dispatch, describe_product, evaluate
+from kernels import BenchError, Json, Kernel, Tools, describe_dispatch, describe_product, evaluate
 from plan import CEILING, MLX, OURS, Entry, Heat, Plan
 
 WORK_CASE = Case(128, 128, 256)
@@ -29,6 +29,18 @@ class Lineup:
     kernels: list[tuple[str, Kernel]] = field(default_factory=list)
     """Each with its owner."""
 
+    def add_ours(self, tools: Tools, settings: Json, label: str | None = None) -> None:
+        """A kernel that the compiler refuses is reported, and the others still run."""
+        try:
+            kernel = tools.generate(self.case, settings)
+        except BenchError as refusal:
+            print(f"skipping {label or OURS} on {self.case.name}: {refusal}")
+            return
+        self.kernels.append((OURS, replace(kernel, label=label or kernel.label)))
+
+    def add_mlx(self) -> None:
+        self.kernels += [(MLX, kernel) for kernel in mlx_kernels.contenders(self.case)]
+
 
 def multiply_loop() -> Lineup:
     case = MULTIPLY_LOOP
@@ -40,9 +52,10 @@ def multiply_loop() -> Lineup:
 
 
 def line_up(tools: Tools, group: str, case: Case) -> Lineup:
-    ours = tools.generate(case, {"splitK": "auto"} if group == "long-k" else {})
-    peers = [(MLX, kernel) for kernel in mlx_kernels.contenders(case)]
-    return Lineup(group, case, MODES if group == "dense" else MODES[:1], [(OURS, ours), *peers])
+    lineup = Lineup(group, case, MODES if group == "dense" else MODES[:1])
+    lineup.add_ours(tools, {"splitK": "auto"} if group == "long-k" else {})
+    lineup.add_mlx()
+    return lineup
 
 
 def line_up_groups(tools: Tools, groups: Sequence[str], pattern: str) -> list[Lineup]:

@@ -7,18 +7,21 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import mlx_kernels
-from cases import ELEMENT_BYTES, MODES, MULTIPLY_LOOP, TRANSPOSES, Case
+from cases import ELEMENT_BYTES, MODES, MULTIPLY_LOOP, TRANSPOSES, VARIANTS, Case
 from kernels import TILE_KEYS, BenchError, Json, Kernel, Tools, describe_settings
 from plan import CUBLAS, MLX, OURS, Measurement, Results
 from prepare import Lineup
 from report import number, speed, table
 
+COUNTS = range(1, 1025)
 CHOICES: dict[str, Sequence[object]] = {
-    "dtype": list(ELEMENT_BYTES),
+    "dtype": [dtype for dtype in ELEMENT_BYTES if dtype != "i32"],
+    "variant": list(VARIANTS),
+    "batch": COUNTS,
+    "experts": COUNTS,
     "transpose": TRANSPOSES,
     "mode": MODES,
-    **dict.fromkeys(("padded", "cold", "epilogue", "mlx"), (False, True)),
+    **dict.fromkeys(("padded", "cold", "mlx"), (False, True)),
 }
 DEFAULTS: Json = {"shape": [], "schedules": [{}], "mode": "balanced", "mlx": True}
 
@@ -50,7 +53,7 @@ def check_round(options: Json) -> None:
         if key not in CHOICES | DEFAULTS:
             raise BenchError(f"unknown key '{key}'; the keys are {', '.join(CHOICES | DEFAULTS)}")
         if key in CHOICES and any(each not in CHOICES[key] for each in as_list(value)):
-            choices = json.dumps(CHOICES[key])
+            choices = f"1 to {COUNTS[-1]}" if CHOICES[key] is COUNTS else json.dumps(CHOICES[key])
             raise BenchError(f"'{key}' is {json.dumps(value)}, but takes {choices}")
 
 
@@ -72,19 +75,12 @@ def line_up_round(tools: Tools, name: str, options: Json, folder: Path) -> Itera
         lineup = Lineup(name, Case(m, n, k, **fields), modes)
         for settings in schedules:
             if "manifest" in settings:
-                kernel = Kernel.read(folder / settings["manifest"], settings["manifest"])
+                path = settings["manifest"]
+                lineup.kernels.append((OURS, Kernel.read(folder / path, path)))
             else:
-                try:
-                    kernel = tools.generate(lineup.case, settings)
-                except BenchError as refusal:
-                    print(
-                        f"skipping {describe_settings(settings)} on {lineup.case.name}: {refusal}"
-                    )
-                    continue
-                kernel.label = describe_settings(settings) or "chosen"
-            lineup.kernels.append((OURS, kernel))
+                lineup.add_ours(tools, settings, describe_settings(settings) or "chosen")
         if with_mlx:
-            lineup.kernels += [(MLX, kernel) for kernel in mlx_kernels.contenders(lineup.case)]
+            lineup.add_mlx()
         yield lineup
 
 

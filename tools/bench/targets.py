@@ -6,7 +6,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from cases import ELEMENT_BYTES, GEMV, GROUPS, MULTIPLY_LOOP, TRANSPOSES, Case, square
+from cases import (
+    BATCHED,
+    COLUMN_MAJOR,
+    GEMV,
+    GROUPED,
+    GROUPS,
+    MAIN_TYPES,
+    MULTIPLY_LOOP,
+    TRANSPOSES,
+    Case,
+    square,
+)
 from kernels import Json
 from plan import CEILING, CUBLAS, MLX, OURS, Results
 
@@ -65,6 +76,9 @@ def speed_targets(results: Results) -> Iterator[Target]:
     def ours(case: Case) -> float:
         return results.rate(case, OURS)
 
+    def against_plain(case: Case) -> float:
+        return ours(case) / ours(case.plain)
+
     def ragged(padded: bool) -> float:
         return least(
             ours(replace(square(4097, "f16", each), padded=padded))
@@ -79,15 +93,15 @@ def speed_targets(results: Results) -> Iterator[Target]:
     yield Target("Dense, balanced, against MLX: mean", dense_mean(results, "balanced"), 1.05)
     worst = least(against_mlx(results, case, "balanced") for case in GROUPS["dense"])
     yield Target("Dense, balanced, against MLX: worst case", worst, 0.97)
-    for dtype in ELEMENT_BYTES:
+    for dtype in MAIN_TYPES:
         share = ours(square(4096, dtype)) / results.rate(MULTIPLY_LOOP, CEILING)
         yield Target(f"4096^3 {dtype} nt against multiplies alone", 100 * share, 88, "%")
     yield Target("Dense, fast, against MLX: mean", dense_mean(results, "fast"), 1.3)
     yield Target("4097^3 padded against 4096^3, worse of nn and nt", ragged(True), 0.9)
     yield Target("4097^3 unpadded against 4096^3, worse of nn and nt", ragged(False), 0.7)
-    for dtype in ELEMENT_BYTES:
+    for dtype in MAIN_TYPES:
         yield Target(f"4096^3 {dtype}: slowest transpose against fastest", transposes(dtype), 0.9)
-    fused = least(ours(case) / ours(replace(case, epilogue=False)) for case in GROUPS["epilogue"])
+    fused = least(against_plain(square(4096, dtype, variant="bias+gelu")) for dtype in MAIN_TYPES)
     yield Target("4096^3 bias + GELU against none, worse of f16 and f32", fused, 0.97)
 
     for peer in (CUBLAS, MLX):
@@ -96,6 +110,13 @@ def speed_targets(results: Results) -> Iterator[Target]:
     yield Target(f"{GEMV.name} against bandwidth", 100 * share, 85, "%")
     slowdown = 4 * ours(GEMV) / ours(replace(GEMV, m=4))
     yield Target("Time of M = 4 against M = 1", slowdown, 1.3, at_most=True)
+
+    per_thread = (square(4096, "f32", transpose, "mac2") for transpose in TRANSPOSES)
+    worst = least(ours(case) / results.rate(case, CUBLAS) for case in per_thread)
+    yield Target("mac2, 4096^3 f32, against cuBLAS: worst transpose", worst, 0.75)
+    yield Target("Grouped, 64 rows an expert, against dense", against_plain(GROUPED), 0.85)
+    yield Target("Batched against plain", against_plain(BATCHED), 0.97)
+    yield Target("Column-major against plain", against_plain(COLUMN_MAJOR), 0.97)
 
 
 def work_ratio(counted: Json, name: str) -> float:

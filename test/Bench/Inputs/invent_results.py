@@ -17,7 +17,7 @@ def our_tflops(case):
         return 2.4 * case.m**0.5
     if case.m == 4097:
         return 38 if case.padded else 22
-    return 38 if case.transpose == "tn" else 39 if case.epilogue else 40
+    return 38 if case.transpose == "tn" else 39 if case.variant else 30 if case.experts > 1 else 40
 
 
 counts = ["deviceLoadBytes", "deviceStoreBytes", "threadgroupLoadBytes", "threadgroupStoreBytes"]
@@ -33,7 +33,7 @@ for group, cases in GROUPS.items():
         rows.append(measure(group, case, CUBLAS, "", speed * 1.25))
         for mode, lead in zip(MODES, [1.1, 1.2] if group == "dense" else [1.1], strict=False):
             rows.append(measure(group, case, OURS, mode, speed))
-            if not case.epilogue:
+            if not case.variant:
                 rows += [measure(group, case, MLX, mode, speed / lead / slow) for slow in (2, 1, 3)]
 
 if sys.argv[2:] == ["wrong"]:
