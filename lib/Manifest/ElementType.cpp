@@ -19,6 +19,8 @@ static constexpr ElementInfo kTypes[] = {
     {ElementType::U32, "u32", Kind::Unsigned, 4, 32},
     {ElementType::I64, "i64", Kind::Signed, 8, 64},
     {ElementType::U64, "u64", Kind::Unsigned, 8, 64},
+    {ElementType::Complex64, "complex64", Kind::Complex, 8, 24},
+    {ElementType::Complex128, "complex128", Kind::Complex, 16, 53},
 };
 
 llvm::ArrayRef<ElementInfo> mcemm::manifest::getElementTypes() {
@@ -35,4 +37,10 @@ mcemm::manifest::parseElementType(llvm::StringRef name) {
     if (info.name == name)
       return info.type;
   return std::nullopt;
+}
+
+ElementType mcemm::manifest::getPartType(ElementType type) {
+  if (type == ElementType::Complex64)
+    return ElementType::F32;
+  return type == ElementType::Complex128 ? ElementType::F64 : type;
 }

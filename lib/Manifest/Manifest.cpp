@@ -110,7 +110,7 @@ private:
   void check(const Expr &expr) {
     expr.forEachParam([&](StringRef name) {
       const Param *param = kernel.findParam(name);
-      if (!param || getInfo(param->type).isFloat())
+      if (!param || !getInfo(param->type).isInteger())
         fail("'{0}' in '{1}' is not an integer parameter", name, expr.str());
     });
   }
@@ -119,6 +119,9 @@ private:
     // The most that Metal's setBytes takes.
     constexpr uint64_t kMaxParamsBytes = 4096;
     checkName("parameter", param.name);
+    if (getInfo(param.type).isComplex())
+      fail("parameter '{0}' is complex; give each part a parameter",
+           param.name);
     if (kernel.findParam(param.name) != &param)
       fail("two parameters are called '{0}'", param.name);
     uint64_t size = getInfo(param.type).sizeBytes;

@@ -7,15 +7,17 @@ target_compile_definitions(McemmRunnerDevice PRIVATE
 
 # Cases, operands and the reference.
 mcemm_add_library(Runner
-  SOURCES Case.cpp Checker.cpp Npy.cpp Operands.cpp Planner.cpp Solver.cpp
-          Values.cpp Reference/Approx.cpp Reference/Compare.cpp
-          Reference/ConfigReference.cpp Reference/Function.cpp
-          Reference/IRReference.cpp Reference/Projection.cpp
-          Reference/ScalarOps.cpp Reference/Tensor.cpp
+  SOURCES Case.cpp Checker.cpp Npy.cpp Operands.cpp Planner.cpp Sentinel.cpp
+          Solver.cpp Values.cpp Reference/Approx.cpp Reference/Compare.cpp
+          Reference/ConfigReference.cpp Reference/Formula.cpp
+          Reference/Function.cpp
+          Reference/IRReference.cpp Reference/Product.cpp
+          Reference/Projection.cpp Reference/ScalarOps.cpp Reference/Tensor.cpp
   LINK McemmGemmDialect McemmRunnerDevice MLIRBufferizationDialect
-       MLIRFuncDialect MLIRMathDialect MLIRMemRefDialect MLIRParser
-       MLIRTensorDialect)
+       MLIRComplexDialect MLIRFuncDialect MLIRMathDialect MLIRMemRefDialect
+       MLIRParser MLIRTensorDialect)
 
 add_subdirectory(StandIn)
 add_subdirectory(CPU)
 add_subdirectory(CUDA)
+add_subdirectory(Metal)

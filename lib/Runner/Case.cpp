@@ -46,15 +46,19 @@ Expected<GivenValues> GivenValues::parse(StringRef text) {
   return GivenValues(*expr);
 }
 
-Error GivenValues::forEach(IndexRef shape, const Sizes &sizes,
+Error GivenValues::forEach(const View &buffer, const Sizes &sizes,
                            function_ref<void(IndexRef, double)> visit) const {
+  Index shape = buffer.asReal().shape;
   const auto *expr = std::get_if<Expr>(&source);
   if (!expr) {
     const Array *array = getArray();
-    if (array && IndexRef(array->shape) != shape)
-      return createStringError("the file has shape " +
-                               formatIndex(array->shape) +
-                               ", but the buffer has " + formatIndex(shape));
+    if (array && array->shape != buffer.shape)
+      return createStringError(
+          "the file has shape " + formatIndex(array->shape) +
+          ", but the buffer has " + formatIndex(buffer.shape));
+    if (array && array->values.size() != countElements(shape))
+      return createStringError("the file holds " + getInfo(array->type).name +
+                               ", but the buffer " + getInfo(buffer.type).name);
     ArrayRef<double> values =
         array ? array->values : std::get<std::vector<double>>(source);
     size_t next = 0;

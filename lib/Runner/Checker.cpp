@@ -4,6 +4,7 @@
 #include "Operands.h"
 #include "Planner.h"
 #include "Reference/Compare.h"
+#include "Sentinel.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
@@ -30,12 +31,13 @@ Plan Checker::plan() const {
 }
 
 /// Compares a buffer with the values that the user says it must hold.
-static Error checkExpected(StringRef name, const View &view,
+static Error checkExpected(StringRef name, const View &buffer,
                            const GivenValues &expected, const Sizes &sizes) {
+  View view = buffer.asReal();
   uint64_t wrong = 0;
   std::string first;
   Error error =
-      expected.forEach(view.shape, sizes, [&](IndexRef index, double value) {
+      expected.forEach(buffer, sizes, [&](IndexRef index, double value) {
         double actual = view.get(index);
         value = roundTo(view.type, value);
         if (actual != value && !(std::isnan(actual) && std::isnan(value)) &&
@@ -67,10 +69,11 @@ Error Checker::tryRun(const Device &device, Program &program,
                       const Case &theCase, const RunOptions &options,
                       Result &result) const {
   std::unique_ptr<Operands> operands;
-  if (Error error = Operands::create(kernel, theCase, request,
-                                     reference ? reference->getUnread(theCase)
-                                               : std::vector<std::string>())
-                        .moveInto(operands))
+  if (Error error =
+          Operands::create(kernel, theCase, request,
+                           reference ? reference->getInputRules(theCase)
+                                     : InputRules())
+              .moveInto(operands))
     return error;
   std::vector<Output> outputs;
   if (reference) {
@@ -97,7 +100,8 @@ Error Checker::tryRun(const Device &device, Program &program,
   // repeat their findings less exactly.
   result.failures = std::move(outcome->faults);
   if (result.failures.empty())
-    for (std::string &finding : operands->findStrayAndMissingWrites())
+    for (std::string &finding :
+         findStrayAndMissingWrites(operands->getLaunch(), operands->getViews()))
       result.failures.push_back({std::move(finding)});
   if (result.failures.empty() && options.compares)
     for (const Output &output : outputs)

@@ -16,6 +16,7 @@ static constexpr StringLiteral kMagic = "\x93NUMPY";
 static std::string getTypeCode(const ElementInfo &info) {
   char kind = info.type == ElementType::BF16           ? 'V'
               : info.type == ElementType::Bool         ? 'b'
+              : info.isComplex()                       ? 'c'
               : info.isFloat()                         ? 'f'
               : info.kind == ElementInfo::Kind::Signed ? 'i'
                                                        : 'u';
@@ -45,7 +46,7 @@ static Expected<Array> parseNpy(StringRef bytes) {
   });
   if (info == getElementTypes().end())
     return createStringError("its type, '" + code +
-                             "', is not a real float or an integer");
+                             "', is not a kind of number that a buffer holds");
 
   Array array{info->type};
   StringRef tuple = getEntry(header, "shape").split(')').first;
@@ -63,9 +64,10 @@ static Expected<Array> parseNpy(StringRef bytes) {
                 needed, bytes.size()));
 
   std::vector<char> data(bytes.begin(), bytes.begin() + needed);
+  unsigned partBytes = getInfo(getPartType(info->type)).sizeBytes;
   if (code.starts_with(">"))
-    for (auto at = data.begin(); at != data.end(); at += info->sizeBytes)
-      std::reverse(at, at + info->sizeBytes);
+    for (auto at = data.begin(); at != data.end(); at += partBytes)
+      std::reverse(at, at + partBytes);
   View view{data.data(), info->type, array.shape, getDenseStrides(array.shape)};
   if (getEntry(header, "fortran_order").starts_with("True")) {
     view.strides = getDenseStrides(Index(reverse(array.shape)));
@@ -98,9 +100,9 @@ Error mcemm::runner::writeNpy(StringRef path, const Array &array) {
                 ' ');
   header.back() = '\n';
 
-  std::string data(array.values.size() * info.sizeBytes, 0);
-  View{data.data(), info.type, {array.values.size()}, {1}}.write({0}, 0,
-                                                                 array.values);
+  std::string data(countElements(array.shape) * info.sizeBytes, 0);
+  View{data.data(), getPartType(info.type), {array.values.size()}, {1}}.write(
+      {0}, 0, array.values);
   return writeToOutput(path, [&](raw_ostream &os) {
     os << kMagic << '\1' << '\0' << char(header.size())
        << char(header.size() >> 8) << header << data;

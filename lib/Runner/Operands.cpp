@@ -2,9 +2,11 @@
 
 #include "Operands.h"
 #include "Random.h"
+#include "Sentinel.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 
+#include <cmath>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -14,14 +16,6 @@ using namespace mcemm::runner;
 
 /// Before the pointer and after the last element.
 static constexpr uint64_t kMarginBytes = 4096;
-
-/// Eight bytes of what fills an output. In floats it is a NaN that arithmetic
-/// does not make and that inputs are not surrounded with.
-static uint64_t getSentinel(ElementType type) {
-  if (type == ElementType::F16)
-    return 0x7e5a7e5a7e5a7e5a;
-  return getInfo(type).isFloat() ? 0x7ffa7ffa7ffa7ffa : 0xa5a5a5a5a5a5a5a5;
-}
 
 /// The bytes from the pointer to the end of the last element. Saturates.
 static uint64_t getSpanBytes(const Operand &operand) {
@@ -76,7 +70,7 @@ static std::vector<Allocation::Extent> findExtents(const Operand &operand,
   return extents;
 }
 
-static void fillRandomly(const View &view, Data data, Random random) {
+static void fillRandomly(const View &view, Data data, Random &random) {
   const ElementInfo &info = getInfo(view.type);
   // Whole numbers from `least` on, `count` of them, times `scale`.
   int64_t least = -3, count = 7;
@@ -97,6 +91,24 @@ static void fillRandomly(const View &view, Data data, Random random) {
                           value = (least + random.below(count)) * scale;
                         view.write(start, axis, values);
                       });
+}
+
+/// Ascending from 0 to `rows`. With random data, which is what gets timed, the
+/// groups are about even; with integers, a third are empty and the rest uneven.
+static void fillGroupOffsets(const View &view, uint64_t rows, Data data,
+                             Random &random) {
+  std::vector<double> offsets = {0};
+  for (uint64_t group = 1; group < view.shape[0]; ++group) {
+    uint64_t share =
+        data == Data::Random ? 48 + random.below(32) : 1 + random.below(128);
+    bool isEmpty = data == Data::Integers && (group + rows) % 3 == 0;
+    offsets.push_back(offsets.back() + (isEmpty ? 0 : share));
+  }
+  double total = std::max(offsets.back(), 1.0);
+  for (double &offset : offsets)
+    offset = std::floor(offset * rows / total);
+  offsets.back() = rows;
+  view.write({0}, 0, ArrayRef(offsets).take_front(view.shape[0]));
 }
 
 void Operands::Unmap::operator()(char *data) const { munmap(data, sizeBytes); }
@@ -186,16 +198,23 @@ static Error aliasOutput(Operand &d, const Operand *c) {
   return Error::success();
 }
 
-static Error fillInput(const View &view, StringRef name, const Case &theCase,
-                       const Request &request) {
-  auto given = request.inputs.find(name.str());
+static Error fillInput(const View &view, const std::string &name,
+                       const Case &theCase, const Request &request,
+                       const InputRules &rules) {
+  auto given = request.inputs.find(name);
   if (given == request.inputs.end()) {
-    fillRandomly(view, theCase.data, Random(request.seed, name));
+    Random random(request.seed, name);
+    if (rules.groupOffsets.count(name))
+      fillGroupOffsets(view, rules.groupOffsets.at(name), theCase.data, random);
+    else
+      for (const View &part : view.getParts())
+        fillRandomly(part, theCase.data, random);
     return Error::success();
   }
+  View real = view.asReal();
   if (Error error = given->second.forEach(
-          view.shape, theCase.sizes,
-          [&](IndexRef index, double value) { view.write(index, 0, value); }))
+          view, theCase.sizes,
+          [&](IndexRef index, double value) { real.write(index, 0, value); }))
     return createStringError("--set " + name + ": " +
                              toString(std::move(error)));
   return Error::success();
@@ -220,9 +239,10 @@ static Error describeDispatches(const Kernel &kernel, const Case &theCase,
   return Error::success();
 }
 
-Expected<std::unique_ptr<Operands>>
-Operands::create(const Kernel &kernel, const Case &theCase,
-                 const Request &request, ArrayRef<std::string> unread) {
+Expected<std::unique_ptr<Operands>> Operands::create(const Kernel &kernel,
+                                                     const Case &theCase,
+                                                     const Request &request,
+                                                     const InputRules &rules) {
   auto self = std::make_unique<Operands>();
   Launch &launch = self->launch;
   launch.seed = request.seed;
@@ -248,12 +268,12 @@ Operands::create(const Kernel &kernel, const Case &theCase,
               buffer.type, Index(IndexRef(operand->shape)),
               Index(IndexRef(operand->strides))};
     self->current[buffer.name] = self->initial[buffer.name] = view;
-    if (is_contained(unread, buffer.name) && !isWritten) {
+    if (is_contained(rules.unread, buffer.name) && !isWritten) {
       // It stays NaN, and with no valid element any read of it is a fault.
       operand->shape.assign(operand->shape.size(), 0);
     } else if (buffer.access == Access::Read ||
                buffer.access == Access::ReadWrite) {
-      if (Error error = fillInput(view, buffer.name, theCase, request))
+      if (Error error = fillInput(view, buffer.name, theCase, request, rules))
         return error;
       if (Error error =
               isWritten ? self->keepInitial(*operand) : Error::success())
@@ -262,72 +282,4 @@ Operands::create(const Kernel &kernel, const Case &theCase,
     launch.operands.push_back(std::move(*operand));
   }
   return self;
-}
-
-/// The distance from the pointer of the first byte that is no element's and no
-/// longer holds the sentinel.
-static std::optional<int64_t> findStrayWrite(const Operand &operand,
-                                             const Allocation &allocation) {
-  std::vector<std::pair<uint64_t, uint64_t>> runs;
-  operand.forEachRun([&](uint64_t offsetBytes, uint64_t sizeBytes) {
-    uint64_t begin = operand.pointerOffsetBytes + offsetBytes;
-    runs.emplace_back(begin, begin + sizeBytes);
-  });
-  sort(runs);
-  auto sentinel = bit_cast<std::array<char, 8>>(getSentinel(operand.type));
-  auto run = runs.begin();
-  for (auto [begin, sizeBytes] : allocation.extents)
-    for (uint64_t at = begin; at < begin + sizeBytes;) {
-      if (run != runs.end() && run->first <= at)
-        at = std::max(at, (run++)->second);
-      else if (allocation.data[at] != sentinel[at % sentinel.size()])
-        return at - operand.pointerOffsetBytes;
-      else
-        ++at;
-    }
-  return std::nullopt;
-}
-
-std::vector<std::string> Operands::findStrayAndMissingWrites() const {
-  std::vector<std::string> findings;
-  for (const Operand &operand : launch.operands) {
-    if (operand.access == Access::Read)
-      continue;
-    if (auto at =
-            findStrayWrite(operand, launch.allocations[operand.allocation]))
-      findings.push_back(formatv(
-          "{0} was written outside its elements, {1} bytes from its pointer",
-          operand.name, *at));
-
-    // A short integer may equal the sentinel by right.
-    const ElementInfo &info = getInfo(operand.type);
-    if (operand.access != Access::Write ||
-        (!info.isFloat() && info.sizeBytes < 4))
-      continue;
-    View bits = getView(operand.name);
-    bits.type = info.sizeBytes == 2   ? ElementType::I16
-                : info.sizeBytes == 4 ? ElementType::I32
-                                      : ElementType::I64;
-    uint64_t pattern = getSentinel(operand.type), missing = 0;
-    double sentinel =
-        View{reinterpret_cast<char *>(&pattern), bits.type}.get({});
-    Index first;
-    unsigned axis = bits.getInnerAxis();
-    bits.forEachStretch(
-        axis, [&](IndexRef start, MutableArrayRef<double> values) {
-          bits.read(start, axis, values);
-          if (double *found = find(values, sentinel); found != values.end()) {
-            if (missing == 0 && !start.empty()) {
-              first.assign(start);
-              first[axis] += found - values.begin();
-            }
-            missing += count(values, sentinel);
-          }
-        });
-    if (missing)
-      findings.push_back(formatv(
-          "{0} of {1} elements of {2} were not written; the first is {2}{3}",
-          missing, operand.getNumElements(), operand.name, formatIndex(first)));
-  }
-  return findings;
 }

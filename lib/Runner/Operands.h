@@ -3,7 +3,7 @@
 #ifndef MCEMM_LIB_RUNNER_OPERANDS_H
 #define MCEMM_LIB_RUNNER_OPERANDS_H
 
-#include "mcemm/Runner/Case.h"
+#include "Reference/Reference.h"
 #include "mcemm/Runner/Device.h"
 
 namespace mcemm::runner {
@@ -12,10 +12,9 @@ namespace mcemm::runner {
 /// included, is NaN; an output and all around it hold a sentinel.
 class Operands {
 public:
-  /// `unread` names the inputs that the kernel must not touch.
   static llvm::Expected<std::unique_ptr<Operands>>
   create(const manifest::Kernel &kernel, const Case &theCase,
-         const Request &request, llvm::ArrayRef<std::string> unread);
+         const Request &request, const InputRules &rules);
 
   const Launch &getLaunch() const { return launch; }
   /// The buffer as it is now.
@@ -23,10 +22,6 @@ public:
   const llvm::StringMap<View> &getViews() const { return current; }
   /// The buffers as they were before the launch.
   const llvm::StringMap<View> &getInitialViews() const { return initial; }
-
-  /// Describes each output that has elements unwritten, or that was written
-  /// outside of.
-  std::vector<std::string> findStrayAndMissingWrites() const;
 
 private:
   struct Unmap {

@@ -43,10 +43,16 @@ static SmallVector<Wish> getDefaultWishes(const Kernel &kernel) {
       wish({2 * m + 3, 2 * n + 5, (3 + slices) * k + 7}, Data::Random, 5, 0),
       wish({m + 9, n + n / 2, (2 + slices) * k}, Data::Integers, 0, 0)};
   wishes.back().alias = true;
-  if (kernel.findParam("beta")) {
-    wishes.push_back(wish({m + 1, n + 1, 1}, Data::Integers, 0, 0));
-    wishes.back().zeroBeta = true;
-  }
+  wishes.push_back(wish({m + 1, n + 1, 1}, Data::Integers, 0, 0));
+  wishes.back().zeroBeta = true;
+  if (any_of(kernel.buffers, [](const Buffer &buffer) {
+        return buffer.access == Access::Read && buffer.strides.size() > 2 &&
+               !buffer.strides[0].getParam().empty();
+      }))
+    for (unsigned first : {0, 1}) {
+      wishes.push_back(wish({m + 1, n + 2, k + 3}, Data::Integers, 0, 0));
+      wishes.back().firstBroadcast = first;
+    }
   return wishes;
 }
 

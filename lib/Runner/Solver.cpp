@@ -41,8 +41,7 @@ public:
         for (auto [ofC, ofD] : zip(c->strides, d->strides))
           if (std::optional<uint64_t> stride = tryEvaluate(ofC))
             offer(ofD, *stride);
-      // Padding that differs shows a kernel that mixes up two strides.
-      chooseStrides(buffer, wish.pad ? wish.pad + index : 0);
+      chooseStrides(buffer, index);
     }
     chooseTheRest();
     if (Error error = verify())
@@ -121,7 +120,11 @@ private:
   }
 
   /// Lays the axes whose strides are free outside those whose strides are not.
-  void chooseStrides(const Buffer &buffer, uint64_t pad) {
+  void chooseStrides(const Buffer &buffer, size_t index) {
+    // Padding that differs shows a kernel that mixes up two strides.
+    uint64_t pad = wish.pad ? wish.pad + index : 0;
+    bool overlaps = wish.firstBroadcast && buffer.access == Access::Read &&
+                    buffer.shape.size() > 2;
     offer(buffer.offset, wish.offset);
     uint64_t extent = 1;
     auto enclose = [&](size_t axis) {
@@ -134,27 +137,36 @@ private:
       if (buffer.strides[axis].getParam().empty())
         enclose(axis);
     for (size_t axis = buffer.shape.size(); axis-- > 0;) {
-      if (offer(buffer.strides[axis], extent + pad))
+      bool shares = overlaps && axis == 0;
+      uint64_t stride = !shares
+                            ? extent + pad
+                            : (index + *wish.firstBroadcast) % 2 * (extent / 2);
+      if (offer(buffer.strides[axis], stride)) {
         meetRequirements();
+        if (shares)
+          reported.push_back(buffer.strides[axis].getParam());
+      }
       enclose(axis);
     }
   }
 
   void chooseTheRest() {
     // Neither 0, 1 nor equal, so that a kernel cannot pass by ignoring one.
-    constexpr double kIntegers[] = {2, -3, 4, -2};
-    constexpr double kFractions[] = {0.7, -1.3, 1.9, -0.4};
+    constexpr double kIntegers[] = {2, -3, 4, -2, 5};
+    constexpr double kFractions[] = {0.7, -1.3, 1.9, -0.4, 1.1};
     size_t turn = 0;
     for (const Param &param : kernel.params) {
       if (!getInfo(param.type).isFloat()) {
-        if (offer(Expr::param(param.name), 3))
+        bool isZero = wish.zeroBeta && param.name == "beta";
+        if (offer(Expr::param(param.name), isZero ? 0 : 3 + turn++))
           reported.push_back(param.name);
         continue;
       }
       double value = (wish.data == Data::Integers
                           ? kIntegers
                           : kFractions)[turn++ % std::size(kIntegers)];
-      bool isZero = wish.zeroBeta && param.name == "beta";
+      bool isZero =
+          wish.zeroBeta && (param.name == "beta" || param.name == "betaImag");
       if (result.params.try_emplace(param.name, isZero ? 0 : value).second &&
           isZero)
         reported.push_back(param.name);

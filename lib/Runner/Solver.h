@@ -16,6 +16,9 @@ struct Wish {
   Data data = Data::Integers;
   uint64_t pad = 0, offset = 0;
   bool alias = false, zeroBeta = false;
+  /// If set, batched inputs take turns, from this one, at having a batch stride
+  /// of 0 and one that makes their matrices overlap.
+  std::optional<unsigned> firstBroadcast;
 };
 
 /// The error says why the kernel cannot run what was asked.

@@ -96,8 +96,11 @@ static auto withType(ElementType type, Use use) {
     return use(int64_t());
   case ElementType::U64:
     return use(uint64_t());
+  case ElementType::Complex64:
+  case ElementType::Complex128:
+    break;
   }
-  llvm_unreachable("unknown element type");
+  llvm_unreachable("a complex element is not one number");
 }
 
 template <typename T>
@@ -155,6 +158,28 @@ std::string formatValue(ElementType type, double value) {
   raw_string_ostream(text) << format("%.*g", isWhole ? 20 : digits,
                                      value + 0.0);
   return text;
+}
+
+SmallVector<View, 2> View::getParts() const {
+  if (!manifest::getInfo(type).isComplex())
+    return {*this};
+  View real = asReal();
+  real.shape.pop_back();
+  real.strides.pop_back();
+  View imaginary = real;
+  imaginary.data += manifest::getInfo(real.type).sizeBytes;
+  return {real, imaginary};
+}
+
+View View::asReal() const {
+  if (!manifest::getInfo(type).isComplex())
+    return *this;
+  View real{data, manifest::getPartType(type), shape, strides};
+  for (uint64_t &stride : real.strides)
+    stride *= 2;
+  real.shape.push_back(2);
+  real.strides.push_back(1);
+  return real;
 }
 
 char *View::getAddress(IndexRef index) const {
@@ -216,8 +241,9 @@ void View::forEachStretch(
 
 Array Array::copy(const View &view) {
   Array array{view.type, view.shape};
-  forEachIndex(view.shape, [&](IndexRef index) {
-    array.values.push_back(view.get(index));
+  View real = view.asReal();
+  forEachIndex(real.shape, [&](IndexRef index) {
+    array.values.push_back(real.get(index));
   });
   return array;
 }

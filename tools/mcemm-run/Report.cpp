@@ -54,9 +54,16 @@ void mcemm::runner::printArray(raw_ostream &os, StringRef name,
                                const Array &array) {
   os << name << ' ' << formatIndex(array.shape) << ":\n";
   uint64_t columns = array.shape.empty() ? 1 : array.shape.back();
-  for (auto [index, value] : enumerate(array.values))
-    os << formatValue(array.type, value)
-       << ((index + 1) % columns ? ' ' : '\n');
+  manifest::ElementType type = manifest::getPartType(array.type);
+  const double *next = array.values.data();
+  for (uint64_t done = 1; done <= countElements(array.shape); ++done) {
+    os << formatValue(type, *next++);
+    if (type != array.type) {
+      os << (*next < 0 ? "" : "+") << formatValue(type, *next) << 'i';
+      ++next;
+    }
+    os << (done % columns ? ' ' : '\n');
+  }
 }
 
 std::string mcemm::runner::formatSeconds(double seconds) {

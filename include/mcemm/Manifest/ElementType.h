@@ -25,10 +25,12 @@ enum class ElementType {
   U32,
   I64,
   U64,
+  Complex64,
+  Complex128,
 };
 
 struct ElementInfo {
-  enum class Kind { Float, Signed, Unsigned };
+  enum class Kind { Float, Signed, Unsigned, Complex };
 
   ElementType type;
   /// As the manifest writes it: "f16".
@@ -40,11 +42,17 @@ struct ElementInfo {
   unsigned precision;
 
   bool isFloat() const { return kind == Kind::Float; }
+  bool isInteger() const {
+    return kind == Kind::Signed || kind == Kind::Unsigned;
+  }
+  bool isComplex() const { return kind == Kind::Complex; }
 };
 
 llvm::ArrayRef<ElementInfo> getElementTypes();
 const ElementInfo &getInfo(ElementType type);
 std::optional<ElementType> parseElementType(llvm::StringRef name);
+/// The type of each of a complex type's two parts, or else `type` itself.
+ElementType getPartType(ElementType type);
 
 } // namespace mcemm::manifest
 

@@ -43,8 +43,8 @@ public:
   /// Null unless the values have a shape of their own.
   const Array *getArray() const { return std::get_if<Array>(&source); }
 
-  /// Visits each position of a buffer with its value.
-  llvm::Error forEach(IndexRef shape, const manifest::Sizes &sizes,
+  /// Visits each position of `buffer.asReal()` with its value.
+  llvm::Error forEach(const View &buffer, const manifest::Sizes &sizes,
                       llvm::function_ref<void(IndexRef, double)> visit) const;
 
 private:

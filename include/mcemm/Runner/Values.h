@@ -35,11 +35,17 @@ double roundTo(manifest::ElementType type, double value);
 /// Enough digits to tell the value from its neighbours.
 std::string formatValue(manifest::ElementType type, double value);
 
-/// Elements that lie in memory which someone else owns.
+/// Elements that lie in memory which someone else owns. Complex ones are read
+/// and written through `getParts` or `asReal`.
 struct View {
   char *data = nullptr;
   manifest::ElementType type = manifest::ElementType::F32;
   Index shape, strides;
+
+  /// The real and the imaginary parts, or just this view if it is not complex.
+  llvm::SmallVector<View, 2> getParts() const;
+  /// With a last axis for the two parts, if it is complex.
+  View asReal() const;
 
   char *getAddress(IndexRef index) const;
   double get(IndexRef index) const;
@@ -61,7 +67,7 @@ struct View {
                      visit) const;
 };
 
-/// Dense, row-major values.
+/// Dense, row-major values; two for each complex element.
 struct Array {
   manifest::ElementType type = manifest::ElementType::F32;
   Index shape;

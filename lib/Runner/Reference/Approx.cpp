@@ -13,16 +13,25 @@ double getEpsilon(ElementType type) {
   return 2.0 / double(uint64_t(1) << manifest::getInfo(type).precision);
 }
 
+double getFunctionError(ElementType type) {
+  return 16 * getEpsilon(type == ElementType::F64 ? type : ElementType::F32);
+}
+
 Approx mayRound(Approx x, ElementType type, double magnitude) {
   if (!manifest::getInfo(type).isFloat())
     return {roundTo(type, x.value), x.error};
   double rounded = roundTo(type, x.value);
-  if (x.error == 0 && rounded == x.value)
+  // The reference's own rounding hides whether a long f64 was exact.
+  bool isWide = type == ElementType::F64;
+  if (x.error == 0 &&
+      x.value == (isWide ? roundTo(ElementType::F32, x.value) : rounded))
     return x;
   if (std::isinf(rounded))
     return {x.value, INFINITY};
   // GPUs may flush f32's subnormal numbers to zero; f16's have fixed spacing.
-  double least = type == ElementType::F16 ? 0x1p-24 : 0x1p-126;
+  double least = type == ElementType::F16 ? 0x1p-24
+                 : isWide                 ? 0x1p-1022
+                                          : 0x1p-126;
   return {x.value, x.error + getEpsilon(type) * (magnitude + x.error) + least};
 }
 
@@ -49,8 +58,34 @@ Approx divide(Approx x, Approx y, ElementType type) {
     return {quotient, INFINITY};
   double error = (x.error + abs(quotient) * y.error) / (abs(y.value) - y.error);
   // Fast math multiplies by a reciprocal, so no quotient is exact.
-  return mayRound({quotient, error + kFunctionError * abs(quotient)}, type,
-                  abs(quotient));
+  return mayRound({quotient, error + getFunctionError(type) * abs(quotient)},
+                  type, abs(quotient));
+}
+
+Approx greater(Approx x, Approx y) {
+  if (std::isnan(x.value + x.error) || std::isnan(y.value + y.error))
+    return {NAN, INFINITY};
+  if (x.value < y.value)
+    std::swap(x, y);
+  bool isClear = x.value - x.error >= y.value + y.error;
+  return {x.value, isClear ? x.error : std::max(x.error, y.error)};
+}
+
+Approx lesser(Approx x, Approx y) {
+  return negate(greater(negate(x), negate(y)));
+}
+
+Number addNumbers(Number x, Number y, ElementType type) {
+  return {add(x.re, y.re, type), add(x.im, y.im, type)};
+}
+
+Number multiplyNumbers(Number x, Number y, ElementType type) {
+  auto isZero = [](Approx part) { return part.value == 0 && part.error == 0; };
+  if (isZero(x.im) && isZero(y.im))
+    return {multiply(x.re, y.re, type)};
+  return {
+      add(multiply(x.re, y.re, type), negate(multiply(x.im, y.im, type)), type),
+      add(multiply(x.re, y.im, type), multiply(x.im, y.re, type), type)};
 }
 
 Approx applyMonotonic(Approx x, llvm::function_ref<double(double)> f) {

@@ -19,13 +19,18 @@ struct Approx {
   double error = 0;
 };
 
+/// A number that may be complex.
+struct Number {
+  Approx re, im;
+};
+
 /// One unit in the last place of 1. Twice the error of rounding to nearest,
 /// because matrix units may truncate.
 double getEpsilon(manifest::ElementType type);
 
-/// The error of a library function in f32, relative to the larger of its
-/// argument and result: 16 units in the last place.
-constexpr double kFunctionError = 0x1p-19;
+/// The error of a library function, relative to the larger of its argument and
+/// result: 16 units in the last place of f32, or of f64.
+double getFunctionError(manifest::ElementType type);
 
 /// After an operation in `type` that a kernel may or may not round, as when it
 /// fuses a multiply and an add. `magnitude` bounds what was rounded.
@@ -36,6 +41,15 @@ Approx mustRound(Approx x, manifest::ElementType type);
 Approx add(Approx x, Approx y, manifest::ElementType type);
 Approx multiply(Approx x, Approx y, manifest::ElementType type);
 Approx divide(Approx x, Approx y, manifest::ElementType type);
+
+inline Approx negate(Approx x) { return {-x.value, x.error}; }
+/// Fast math leaves these open if either is NaN.
+Approx greater(Approx x, Approx y);
+Approx lesser(Approx x, Approx y);
+
+/// `type` is that of the parts.
+Number addNumbers(Number x, Number y, manifest::ElementType type);
+Number multiplyNumbers(Number x, Number y, manifest::ElementType type);
 
 /// `f(x)` with the error that comes from `x` alone. `f` must be monotonic.
 Approx applyMonotonic(Approx x, llvm::function_ref<double(double)> f);

@@ -80,9 +80,10 @@ private:
     if (++wrong > kMaxExamples)
       return;
     IndexRef shown = IndexRef(index).take_back(output.rank);
-    examples += formatv("\n{0}{1} is {2}; expected {3}", output.name,
-                        formatIndex(shown), formatValue(view.type, actual),
-                        formatValue(view.type, low));
+    examples +=
+        formatv("\n{0}{1}{2} is {3}; expected {4}", output.name,
+                formatIndex(shown), output.part, formatValue(view.type, actual),
+                formatValue(view.type, low));
     if (low != high)
       examples += " to " + formatValue(view.type, high);
   }

@@ -1,63 +1,16 @@
 //===- ConfigReference.cpp - The meaning of a config ----------------------===//
 //
-// D = activation(alpha * op(A) * op(B) + beta * C + bias). Where each element
-// lies is worked out from the config too, and the manifest must agree.
+// Where each element lies is worked out from the config and the parameters, not
+// taken from the manifest's shapes, which must then agree.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Reference.h"
-#include "llvm/ADT/StringExtras.h"
+#include "Formula.h"
 #include "llvm/Support/FormatVariadic.h"
-
-#include <cmath>
 
 using namespace llvm;
 using namespace mcemm::manifest;
 using namespace mcemm::runner;
-
-namespace {
-struct Activation {
-  StringLiteral name;
-  double (*function)(double);
-  enum Kind {
-    /// Monotonic, and computed without error.
-    Exact,
-    /// At most 1 in size and in slope.
-    Bounded,
-    /// Its argument times a bounded function.
-    Gate,
-  } kind;
-
-  Approx apply(Approx x) const {
-    // Above the slopes of GELU and SiLU, which peak at 1.13 and 1.10.
-    constexpr double kGateSlope = 1.13;
-    if (kind == Exact)
-      return applyMonotonic(x, function);
-    if (kind == Bounded)
-      return {function(x.value), x.error + kFunctionError};
-    return {function(x.value),
-            kGateSlope * x.error + kFunctionError * std::abs(x.value)};
-  }
-};
-} // namespace
-
-static constexpr Activation kActivations[] = {
-    {"none", [](double x) { return x; }, Activation::Exact},
-    {"relu", [](double x) { return x < 0 ? 0 : x; }, Activation::Exact},
-    {"gelu",
-     [](double x) {
-       double cubic = x + 0.044715 * x * x * x;
-       return x / 2 * (1 + std::tanh(std::sqrt(2 / numbers::pi) * cubic));
-     },
-     Activation::Gate},
-    {"gelu_erf",
-     [](double x) { return x / 2 * std::erfc(-x / numbers::sqrt2); },
-     Activation::Gate},
-    {"silu", [](double x) { return x / (1 + std::exp(-x)); }, Activation::Gate},
-    {"sigmoid", [](double x) { return 1 / (1 + std::exp(-x)); },
-     Activation::Bounded},
-    {"tanh", [](double x) { return std::tanh(x); }, Activation::Bounded},
-};
 
 /// The axes that go anywhere, as (stride, size), in an order that does not
 /// depend on how they were listed.
@@ -72,211 +25,245 @@ static auto getFootprint(const View &view) {
   return axes;
 }
 
-namespace {
-class ConfigReference : public Reference {
-public:
-  explicit ConfigReference(const Kernel &kernel)
-      : kernel(kernel), config(*kernel.config) {
-    transpose = getWord("transpose", "nn");
-    if (transpose.size() != 2 ||
-        transpose.find_first_not_of("nt") != std::string::npos)
-      refuse("transpose");
-    std::string layout = getWord("layout", "row");
-    isColumnMajor = layout == "column";
-    if (!isColumnMajor && layout != "row")
-      refuse("layout");
-    if (getWord("weights", "dense") != "dense")
-      refuse("weights");
-    activation = find_if(kActivations, [&](const Activation &candidate) {
-      return candidate.name == getWord("activation", "none");
-    });
-    if (activation == std::end(kActivations))
-      refuse("activation");
-
-    problem = {getSize("M"), getSize("N"), getSize("K")};
-    isBatched = getFlag("batched");
-    batch = isBatched ? getSize("batch") : 1;
-    multiplyAdds = batch * problem->m * problem->n * problem->k;
-    alpha = getScalar("alpha", 1);
-    beta = getScalar("beta", 0);
-    hasBias = getFlag("bias");
-    for (StringRef name : {"A", "B", "D"})
-      requireBuffer(name, name);
-    if (beta != 0.0)
-      requireBuffer("C", "D");
-    if (hasBias)
-      requireBuffer("bias", "D");
-  }
-
-  std::vector<std::string> getUnread(const Case &theCase) const override {
-    if (!beta && theCase.params.at("beta") == 0)
-      return {"C"};
-    return {};
-  }
-
-  Expected<std::vector<Output>>
-  getOutputs(const Bindings &bindings) const override;
-
-  /// The first thing wrong with the config.
-  std::string failure;
-
-private:
-  void fail(const Twine &message) {
-    if (failure.empty())
-      failure = message.str();
-  }
-
-  void refuse(StringRef key) {
-    fail(formatv("there is no reference for \"{0}\": {1}", key,
-                 *config.get(key)));
-  }
-
-  std::string getWord(StringRef key, StringRef otherwise) {
-    if (config.get(key) && !config.getString(key))
-      refuse(key);
-    return config.getString(key).value_or(otherwise).lower();
-  }
-
-  bool getFlag(StringRef key) {
-    if (config.get(key) && !config.getBoolean(key))
-      refuse(key);
-    return config.getBoolean(key).value_or(false);
-  }
-
-  Expr getSize(StringRef key) {
-    if (std::optional<int64_t> size = config.getInteger(key))
-      return *size;
-    const Param *param = kernel.findParam(key);
-    if (!param || getInfo(param->type).isFloat())
-      fail(key + " is neither fixed there nor an integer parameter");
-    return Expr::param(key);
-  }
-
-  /// Nothing if it is given at run time.
-  std::optional<double> getScalar(StringRef key, double otherwise) {
-    if (std::optional<double> number = config.getNumber(key))
-      return number;
-    if (!getFlag(key))
-      return otherwise;
-    if (!kernel.findParam(key))
-      fail(key + " is given at run time, but no parameter has that name");
-    return std::nullopt;
-  }
-
-  /// The buffer must have the type that the config gives to `operand`.
-  void requireBuffer(StringRef name, StringRef operand) {
-    const Buffer *buffer = kernel.findBuffer(name);
-    if (!buffer)
-      return fail("it needs a buffer called " + name);
-    StringRef actual = getInfo(buffer->type).name;
-    std::string shared = getWord("dtype", actual);
-    if (shared == "i8" && operand == "D")
-      shared = "i32";
-    std::string wanted = getWord(("dtype" + operand).str(), shared);
-    if (wanted != actual)
-      fail("it makes " + name + " " + wanted + ", but the buffer is " + actual);
-  }
-
-  /// A buffer as `batch` matrices of `rows` x `columns`.
-  View getMatrix(const Case &theCase, StringRef name, const View &buffer,
-                 uint64_t count, uint64_t rows, uint64_t columns,
-                 bool isTransposed) const {
-    auto get = [&](const std::string &param, uint64_t dense) {
-      auto found = theCase.sizes.find(param);
-      return found == theCase.sizes.end() ? dense : found->second;
-    };
-    bool rowsAreAdjacent = isTransposed != isColumnMajor;
-    uint64_t leading =
-        get("ld" + name.lower(), rowsAreAdjacent ? rows : columns);
-    uint64_t batchStride = get("stride" + name.str(), rows * columns);
-    return {buffer.data,
-            buffer.type,
-            {count, rows, columns},
-            rowsAreAdjacent ? Index{batchStride, 1, leading}
-                            : Index{batchStride, leading, 1}};
-  }
-
-  const Kernel &kernel;
-  const json::Object &config;
-  std::string transpose;
-  bool isColumnMajor = false, isBatched = false, hasBias = false;
-  const Activation *activation = nullptr;
-  std::optional<double> alpha, beta;
-  Expr batch;
-};
-} // namespace
-
-static TensorPtr makeResult(const LinearForm &form,
-                            const Activation &activation, ElementType type,
-                            double productError) {
-  TensorPtr sums = makeProduct({makeInput(form.a), /*kIsLast=*/true},
-                               {makeInput(form.b), /*kIsLast=*/false},
-                               form.sumType, productError);
-  return makeComputed(sums->shape, [=, &activation](IndexRef index) {
-    Approx x = sums->at(index);
-    x = multiply(x, {form.alpha}, type);
-    if (form.c)
-      x = add(x, multiply({form.c->get(index)}, {form.beta}, type), type);
-    if (form.bias)
-      x = add(x, {form.bias->get(index)}, type);
-    return activation.apply(x);
-  });
+/// All of alpha or beta but its vectors.
+static Number getScalar(const Formula::Scale &scale, const Case &theCase) {
+  if (!scale.isParam)
+    return {{scale.constant}};
+  auto imaginary = theCase.params.find(scale.name + "Imag");
+  return {{theCase.params.at(scale.name)},
+          {imaginary == theCase.params.end() ? 0 : imaginary->second}};
 }
 
-Expected<std::vector<Output>>
-ConfigReference::getOutputs(const Bindings &bindings) const {
-  const Case &theCase = bindings.theCase;
-  auto [m, n, k] = *theCase.shape;
-  uint64_t count = cantFail(batch.evaluate(theCase.sizes));
-  std::string mismatch;
-  auto agreed = [&](StringRef name, View view) {
-    const View &stated = bindings.before.at(name);
+static bool readsC(const Formula &formula, const Case &theCase) {
+  Number beta = getScalar(formula.beta, theCase);
+  return beta.re.value != 0 || beta.im.value != 0;
+}
+
+namespace {
+/// An element of something that has D's shape.
+using Term = std::function<Number(IndexRef)>;
+
+/// Builds the outputs of one launch. Everything is seen as a batch of matrices.
+class Builder {
+public:
+  Builder(const Formula &formula, const Bindings &bindings)
+      : formula(formula), bindings(bindings), theCase(bindings.theCase),
+        type(formula.scalarType),
+        shape{cantFail(formula.batch.evaluate(theCase.sizes)), theCase.shape->m,
+              theCase.shape->n} {}
+
+  Expected<std::vector<Output>> build() {
+    Term x, up;
+    if (Error error = getPreactivation("").moveInto(x))
+      return error;
+    if (Error error = formula.isGated ? getPreactivation("2").moveInto(up)
+                                      : Error::success())
+      return error;
+    Term residual =
+        formula.hasResidual ? read(getLikeD("residual", "R")) : nullptr;
+    addOutput("D", "D", [x, up, residual, &formula = formula](IndexRef index) {
+      Number y = x(index);
+      if (formula.activation)
+        y.re = formula.activation(y.re);
+      if (formula.epilogue)
+        y = formula.epilogue->evaluateSnippet(y);
+      if (up)
+        y = multiplyNumbers(y, up(index), formula.scalarType);
+      if (residual)
+        y = addNumbers(y, residual(index), formula.scalarType);
+      if (formula.clampMin)
+        y.re = greater(y.re, {*formula.clampMin});
+      if (formula.clampMax)
+        y.re = lesser(y.re, {*formula.clampMax});
+      return y;
+    });
+    outputs.front().linear = getLinearForm();
+    if (formula.keepsPreactivation)
+      addOutput("Z", "Z", x);
+    if (formula.keepsPreactivation && formula.isGated)
+      addOutput("Z2", "Z", up);
+    if (!mismatch.empty())
+      return createStringError(mismatch);
+    return outputs;
+  }
+
+private:
+  /// The buffer with this layout, which the manifest must give it too.
+  View getView(const std::string &name, const Index &sizes,
+               const Index &strides, bool isOutput = false) {
+    const View &stated = (isOutput ? bindings.after : bindings.before).at(name);
+    View view{stated.data, stated.type, sizes, strides};
     if (mismatch.empty() && getFootprint(view) != getFootprint(stated))
       mismatch = formatv(
           "the manifest gives {0} shape {1} and strides {2}, but its config "
           "means shape {3} and strides {4}",
           name, formatIndex(stated.shape), formatIndex(stated.strides),
-          formatIndex(IndexRef(view.shape).drop_front(!isBatched)),
-          formatIndex(IndexRef(view.strides).drop_front(!isBatched)));
+          formatIndex(IndexRef(sizes).take_back(stated.shape.size())),
+          formatIndex(IndexRef(strides).take_back(stated.shape.size())));
     return view;
-  };
-  auto matrix = [&](StringRef name, uint64_t rows, uint64_t columns, char op) {
-    const auto &views = name == "D" ? bindings.after : bindings.before;
-    return agreed(name, getMatrix(theCase, name, views.at(name), count, rows,
-                                  columns, op == 't'));
-  };
-
-  LinearForm form{matrix("A", m, k, transpose[0]),
-                  matrix("B", k, n, transpose[1])};
-  View d = matrix("D", m, n, 'n');
-  form.sumType = !getInfo(form.a.type).isFloat()   ? ElementType::I32
-                 : form.a.type == ElementType::F64 ? ElementType::F64
-                                                   : ElementType::F32;
-  ElementType type = d.type == ElementType::F64 || !getInfo(d.type).isFloat()
-                         ? form.sumType
-                         : ElementType::F32;
-  form.alpha = roundTo(type, alpha ? *alpha : theCase.params.at("alpha"));
-  form.beta = roundTo(type, beta ? *beta : theCase.params.at("beta"));
-  if (form.beta != 0)
-    form.c = matrix("C", m, n, 'n');
-  if (hasBias) {
-    const View &bias = bindings.before.at("bias");
-    agreed("bias", {bias.data, bias.type, {1, n}, {0, 1}});
-    form.bias = {bias.data, bias.type, d.shape, {0, 0, 1}};
   }
-  if (!mismatch.empty())
-    return createStringError(mismatch);
 
-  Output output{"D", isBatched ? 3U : 2U, d,
-                makeResult(form, *activation, type, bindings.productError)};
-  if (activation->name == "none" && getInfo(form.sumType).isFloat())
-    output.linear = form;
-  return std::vector{output};
-}
+  /// `letter` names the strides: `lda` and `strideA` for "A".
+  View getMatrices(const std::string &name, StringRef letter,
+                   const Index &sizes, char op, bool isOutput = false) {
+    auto get = [&](const std::string &param, uint64_t dense) {
+      auto found = theCase.sizes.find(param);
+      return found == theCase.sizes.end() ? dense : found->second;
+    };
+    bool runsDown = (op != 'n') != formula.isColumnMajor;
+    uint64_t leading = get("ld" + letter.lower(), sizes[runsDown ? 1 : 2]);
+    uint64_t between =
+        get("stride" + letter.str(), leading * sizes[runsDown ? 2 : 1]);
+    return getView(name, sizes,
+                   runsDown ? Index{between, 1, leading}
+                            : Index{between, leading, 1},
+                   isOutput);
+  }
+
+  View getA() {
+    return getMatrices("A", "A", {shape[0], shape[1], theCase.shape->k},
+                       formula.transpose[0]);
+  }
+
+  View getB(const std::string &suffix) {
+    uint64_t count = formula.isGrouped
+                         ? cantFail(formula.groups.evaluate(theCase.sizes))
+                         : shape[0];
+    return getMatrices("B" + suffix, "B", {count, theCase.shape->k, shape[2]},
+                       formula.transpose[1]);
+  }
+
+  View getLikeD(const std::string &name, StringRef letter) {
+    return getMatrices(name, letter, shape, 'n');
+  }
+
+  /// Repeated to D's shape.
+  View getVector(const std::string &name, bool perRow) {
+    View view = getView(name, {shape[perRow ? 1 : 2]}, {1});
+    return {view.data, view.type, shape,
+            perRow ? Index{0, 1, 0} : Index{0, 0, 1}};
+  }
+
+  View getBias(const std::string &suffix) {
+    return getVector("bias" + suffix, formula.bias == Formula::Bias::PerRow);
+  }
+
+  static Term read(const View &view) {
+    return [parts = makeInput(view)](IndexRef index) {
+      return getElement(parts, index);
+    };
+  }
+
+  Term combine(Number (*op)(Number, Number, ElementType), Term x,
+               Term y) const {
+    return [op, x = std::move(x), y = std::move(y), type = type](
+               IndexRef index) { return op(x(index), y(index), type); };
+  }
+
+  Term scale(Term x, const Formula::Scale &by, const std::string &suffix) {
+    if (by.perRow)
+      x = combine(multiplyNumbers, x,
+                  read(getVector(by.name + "_row", /*perRow=*/true)));
+    if (by.perColumn)
+      x = combine(
+          multiplyNumbers, x,
+          read(getVector(by.name + "_column" + suffix, /*perRow=*/false)));
+    return combine(
+        multiplyNumbers, x,
+        [scalar = getScalar(by, theCase)](IndexRef) { return scalar; });
+  }
+
+  /// `x` of the formula, or `up` if the suffix is "2".
+  Expected<Term> getPreactivation(const std::string &suffix) {
+    View a = getA();
+    TensorPtr offsets = formula.isGrouped
+                            ? makeInput(bindings.before.at("offsets")).front()
+                            : nullptr;
+    Expected<Parts> sums = makeProduct(
+        {makeInput(a), /*kIsLast=*/true, formula.transpose[0] == 'c'},
+        {makeInput(getB(suffix)), /*kIsLast=*/false,
+         formula.transpose[1] == 'c'},
+        offsets.get(), getSumType(a.type), bindings.productError);
+    if (!sums)
+      return sums.takeError();
+    Term x = scale(
+        [sums = *sums](IndexRef index) { return getElement(sums, index); },
+        formula.alpha, suffix);
+    if (readsC(formula, theCase))
+      x = combine(addNumbers, x,
+                  scale(read(getLikeD("C", "C")), formula.beta, ""));
+    if (formula.bias != Formula::Bias::None)
+      x = combine(addNumbers, x, read(getBias(suffix)));
+    return x;
+  }
+
+  void addOutput(const std::string &name, StringRef letter, const Term &term) {
+    View view = getMatrices(name, letter, shape, 'n', /*isOutput=*/true);
+    addOutputs(outputs, name, formula.isBatched ? 3 : 2, view,
+               makeComputedParts(shape, getInfo(view.type).isComplex(), term));
+  }
+
+  std::optional<LinearForm> getLinearForm() {
+    auto varies = [](const Formula::Scale &scale) {
+      return scale.perRow || scale.perColumn;
+    };
+    if (formula.activation || formula.epilogue || formula.clampMin ||
+        formula.clampMax || formula.isGated || formula.isGrouped ||
+        varies(formula.alpha) || varies(formula.beta) ||
+        !getInfo(getA().type).isFloat())
+      return std::nullopt;
+    LinearForm form{getA(), getB(""),
+                    getScalar(formula.alpha, theCase).re.value};
+    if (readsC(formula, theCase))
+      form.addends.emplace_back(getScalar(formula.beta, theCase).re.value,
+                                getLikeD("C", "C"));
+    if (formula.bias != Formula::Bias::None)
+      form.addends.emplace_back(1, getBias(""));
+    if (formula.hasResidual)
+      form.addends.emplace_back(1, getLikeD("residual", "R"));
+    return form;
+  }
+
+  const Formula &formula;
+  const Bindings &bindings;
+  const Case &theCase;
+  ElementType type;
+  /// D's.
+  Index shape;
+  std::vector<Output> outputs;
+  std::string mismatch;
+};
+
+class ConfigReference : public Reference {
+public:
+  explicit ConfigReference(Formula read) : formula(std::move(read)) {
+    problem = formula.problem;
+    multiplyAdds = formula.batch * problem->m * problem->n * problem->k *
+                   (formula.isGated ? 2 : 1) * (formula.isComplex ? 4 : 1);
+  }
+
+  InputRules getInputRules(const Case &theCase) const override {
+    InputRules rules;
+    if (!readsC(formula, theCase))
+      rules.unread.emplace_back("C");
+    if (formula.isGrouped)
+      rules.groupOffsets["offsets"] = theCase.shape->m;
+    return rules;
+  }
+
+  Expected<std::vector<Output>>
+  getOutputs(const Bindings &bindings) const override {
+    return Builder(formula, bindings).build();
+  }
+
+private:
+  Formula formula;
+};
+} // namespace
 
 ReferenceOrError mcemm::runner::createConfigReference(const Kernel &kernel) {
-  auto reference = std::make_unique<ConfigReference>(kernel);
-  if (!reference->failure.empty())
-    return createStringError("in its config, " + reference->failure);
-  return reference;
+  Expected<Formula> formula = Formula::read(kernel);
+  if (!formula)
+    return createStringError("in its config, " + toString(formula.takeError()));
+  return std::make_unique<ConfigReference>(std::move(*formula));
 }

@@ -3,11 +3,13 @@
 #include "Function.h"
 #include "mcemm/Dialect/Gemm/IR/Gemm.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -60,7 +62,9 @@ Error Function::describeArguments(const manifest::Kernel &kernel) {
       if (Error error = checkBuffer(kernel, name, argument.getType()))
         return error;
       shapes[argument] = Exprs(ArrayRef(kernel.findBuffer(name)->shape));
-    } else if (!kernel.findParam(name)) {
+    } else if (!kernel.findParam(name) ||
+               (isa<ComplexType>(argument.getType()) &&
+                !kernel.findParam(name + "Imag"))) {
       return createStringError(
           name + " is a scalar, but the manifest has no such parameter");
     } else if (argument.getType().isIntOrIndex()) {
@@ -197,12 +201,22 @@ Error Function::describe(Operation *op) {
       llvm::formatv("{0} cannot be evaluated", op->getName()));
 }
 
-llvm::Expected<std::unique_ptr<Function>>
-Function::parse(const manifest::Kernel &kernel) {
-  auto self = std::make_unique<Function>();
-  MLIRContext &context = self->context;
+Error Function::describeBody() {
+  for (Operation &outer : op.front()) {
+    if (Error error = describe(&outer))
+      return error;
+    for (Region &epilogue : outer.getRegions())
+      for (Operation &nested : epilogue.getOps())
+        if (Error error = describe(&nested))
+          return error;
+  }
+  return Error::success();
+}
+
+Error Function::parseModule(StringRef text) {
   context.loadDialect<arith::ArithDialect, bufferization::BufferizationDialect,
-                      func::FuncDialect, gemm::GemmDialect, math::MathDialect,
+                      complex::ComplexDialect, func::FuncDialect,
+                      gemm::GemmDialect, math::MathDialect,
                       memref::MemRefDialect, tensor::TensorDialect>();
   // Front ends leave attributes of their own on functions.
   context.allowUnregisteredDialects();
@@ -213,24 +227,52 @@ Function::parse(const manifest::Kernel &kernel) {
       message = llvm::formatv("line {0}: {1}", place ? place.getLine() : 1,
                               diagnostic.str());
   });
-  self->module = parseSourceString<ModuleOp>(*kernel.reference, &context);
-  if (!self->module)
+  module = parseSourceString<ModuleOp>(text, &context);
+  if (!module)
     return createStringError(message);
-
-  auto functions = self->module->getOps<func::FuncOp>();
+  auto functions = module->getOps<func::FuncOp>();
   if (!llvm::hasSingleElement(functions) ||
       !(*functions.begin()).getBody().hasOneBlock())
     return createStringError("there must be one function, of one block");
-  self->op = *functions.begin();
+  op = *functions.begin();
+  return Error::success();
+}
+
+llvm::Expected<std::unique_ptr<Function>>
+Function::parse(const manifest::Kernel &kernel) {
+  auto self = std::make_unique<Function>();
+  if (Error error = self->parseModule(*kernel.reference))
+    return error;
   if (Error error = self->describeArguments(kernel))
     return error;
-  for (Operation &op : self->op.front()) {
-    if (Error error = self->describe(&op))
-      return error;
-    for (Region &epilogue : op.getRegions())
-      for (Operation &nested : epilogue.getOps())
-        if (Error error = self->describe(&nested))
-          return error;
-  }
+  if (Error error = self->describeBody())
+    return error;
   return self;
+}
+
+llvm::Expected<std::unique_ptr<Function>>
+Function::parseSnippet(StringRef text, manifest::ElementType type) {
+  std::string name = getInfo(getPartType(type)).name.str();
+  if (getInfo(type).isComplex())
+    name = "complex<" + name + ">";
+  auto self = std::make_unique<Function>();
+  if (Error error = self->parseModule("func.func @f(%x: " + name + ") { " +
+                                      text.str() + "\n return }"))
+    return error;
+  for (Operation &op : self->op.front().without_terminator())
+    if (!(self->scalarFunctions[&op] = getScalarFunction(&op)))
+      return createStringError(
+          llvm::formatv("{0} cannot be evaluated", op.getName()));
+  return self;
+}
+
+Number Function::evaluateSnippet(Number x) const {
+  Block &body = func::FuncOp(op).front();
+  llvm::SmallDenseMap<Value, Number, 16> values{{body.getArgument(0), x}};
+  for (Operation &step : body.without_terminator()) {
+    x = scalarFunctions.at(&step)(llvm::map_to_vector(
+        step.getOperands(), [&](Value operand) { return values.at(operand); }));
+    values[step.getResult(0)] = x;
+  }
+  return x;
 }

@@ -19,6 +19,11 @@ public:
   static llvm::Expected<std::unique_ptr<Function>>
   parse(const manifest::Kernel &kernel);
 
+  /// Parses a config's `epilogue`: ops that turn `%x` into a value of its type.
+  static llvm::Expected<std::unique_ptr<Function>>
+  parseSnippet(llvm::StringRef text, manifest::ElementType type);
+  Number evaluateSnippet(Number x) const;
+
   /// What the manifest calls them.
   std::string getArgumentName(unsigned index) const;
   std::string getResultName(unsigned index) const;
@@ -33,6 +38,8 @@ public:
   manifest::Expr multiplyAdds;
 
 private:
+  llvm::Error parseModule(llvm::StringRef text);
+  llvm::Error describeBody();
   llvm::Error describeArguments(const manifest::Kernel &kernel);
   llvm::Error describe(mlir::Operation *op);
   void describeSize(mlir::Operation *op);

@@ -17,7 +17,7 @@ using llvm::Error;
 using llvm::Expected;
 using manifest::ElementType;
 
-static constexpr Approx kUndefined = {NAN, INFINITY};
+static constexpr Number kUndefined = {{NAN, INFINITY}, {NAN, INFINITY}};
 
 namespace {
 /// The values of a function in one launch. Its tensors call back into it, so it
@@ -27,12 +27,16 @@ public:
   Interpreter(const Function &function, const Bindings &bindings)
       : function(function), sizes(bindings.theCase.sizes),
         productError(bindings.productError) {
+    const auto &params = bindings.theCase.params;
     for (BlockArgument argument : func::FuncOp(function.op).getArguments()) {
       std::string name = function.getArgumentName(argument.getArgNumber());
       if (function.shapes.contains(argument))
         tensors[argument] = makeInput(bindings.before.at(name));
       else if (!argument.use_empty())
-        scalars[argument] = {bindings.theCase.params.at(name)};
+        scalars[argument] = {{params.at(name)},
+                             {isa<ComplexType>(argument.getType())
+                                  ? params.at(name + "Imag")
+                                  : 0}};
     }
   }
 
@@ -44,29 +48,30 @@ public:
   }
 
   /// By the name of the buffer.
-  llvm::MapVector<std::string, TensorPtr, llvm::StringMap<unsigned>> outputs;
+  llvm::MapVector<std::string, Parts, llvm::StringMap<unsigned>> outputs;
 
 private:
-  Approx read(Value tensor, ValueRange indices) {
-    TensorPtr source = tensors.at(tensor);
+  Number read(Value tensor, ValueRange indices) {
+    const Parts &source = tensors.at(tensor);
     Index index;
-    for (auto [part, size] : llvm::zip_equal(indices, source->shape)) {
-      double position = scalars.at(part).value;
+    for (auto [part, size] : llvm::zip_equal(indices, source[0]->shape)) {
+      double position = scalars.at(part).re.value;
       if (!(position >= 0 && position < size))
         return kUndefined;
       index.push_back(static_cast<uint64_t>(position));
     }
-    return source->at(index);
+    return getElement(source, index);
   }
 
-  Approx evaluate(Operation *op) {
+  Number evaluate(Operation *op) {
     if (auto element = dyn_cast<gemm::ElementOp>(op)) {
-      Approx reads = element.getCondition() ? scalars.at(element.getCondition())
-                                            : Approx{1};
+      Approx reads = element.getCondition()
+                         ? scalars.at(element.getCondition()).re
+                         : Approx{1};
       if (reads.error == 0 && reads.value == 0)
         return {};
-      Approx value = read(element.getTensor(), element.getIndices());
-      return reads.error == 0 ? value : either(value, {});
+      Number x = read(element.getTensor(), element.getIndices());
+      return reads.error == 0 ? x : Number{either(x.re, {}), either(x.im, {})};
     }
     if (auto extract = dyn_cast<tensor::ExtractOp>(op))
       return read(extract.getTensor(), extract.getIndices());
@@ -74,79 +79,85 @@ private:
     if (found == function.scalarFunctions.end()) {
       auto size = llvm::expectedToOptional(
           function.sizes.at(op->getResult(0)).evaluate(sizes));
-      return size ? Approx{double(*size)} : kUndefined;
+      return size ? Number{{double(*size)}} : kUndefined;
     }
-    SmallVector<Approx, 3> operands;
+    SmallVector<Number, 3> operands;
     for (Value operand : op->getOperands())
       operands.push_back(scalars.at(operand));
     return found->second(operands);
   }
 
-  /// One element of one result of a matmul or an elementwise op.
-  Approx computeElement(OpResult result, Tensor *sums, IndexRef index) {
+  /// One element of one result of a matmul, or of an elementwise op, which has
+  /// no sums.
+  Number computeElement(OpResult result, ArrayRef<Parts> sums, IndexRef index) {
     Region &epilogue = result.getOwner()->getRegion(0);
     if (epilogue.empty())
-      return sums->at(index);
+      return getElement(sums[result.getResultNumber() % sums.size()], index);
+    SmallVector<Number> arguments;
+    for (const Parts &sum : sums)
+      arguments.push_back(getElement(sum, index));
+    for (uint64_t part : index)
+      arguments.push_back({{double(part)}});
     Block &body = epilogue.front();
-    if (sums) {
-      Approx sum = sums->at(index);
-      scalars[body.getArgument(0)] = sum;
-    }
-    for (auto [argument, part] :
-         llvm::zip(body.getArguments().drop_front(sums ? 1 : 0), index))
-      scalars[argument] = {double(part)};
+    for (auto [argument, value] : llvm::zip(body.getArguments(), arguments))
+      scalars[argument] = value;
     for (Operation &op : body.without_terminator()) {
-      Approx value = evaluate(&op);
+      Number value = evaluate(&op);
       scalars[op.getResult(0)] = value;
     }
     return scalars.at(
         body.getTerminator()->getOperand(result.getResultNumber()));
   }
 
-  Expected<TensorPtr> multiply(gemm::MatmulOp op) {
+  Error multiply(gemm::MatmulOp op, SmallVector<Parts> &sums) {
     Factor a{tensors.at(op.getA()), !op.getTransposeA()};
-    Factor b{tensors.at(op.getB()), op.getTransposeB()};
-    IndexRef ofA = a.tensor->shape, ofB = b.tensor->shape;
-    if (ofA.take_back(2)[a.kIsLast] != ofB.take_back(2)[b.kIsLast] ||
-        (ofA.size() == 3 && ofB.size() == 3 && ofA[0] != ofB[0]))
-      return createStringError("the manifest's sizes give a product of " +
-                               formatIndex(ofA) + " and " + formatIndex(ofB));
-    bool isFloat = isa<FloatType>(getElementTypeOrSelf(op.getA()));
-    return makeProduct(a, b, isFloat ? ElementType::F32 : ElementType::I32,
-                       productError);
+    ElementType sumType =
+        getSumType(*getElementType(getElementTypeOrSelf(op.getA())));
+    for (Value b : {op.getB()})
+      if (Error error = makeProduct(a, {tensors.at(b), op.getTransposeB()},
+                                    nullptr, sumType, productError)
+                            .moveInto(sums.emplace_back()))
+        return error;
+    return Error::success();
   }
 
-  Expected<TensorPtr> makeTensor(OpResult result, IndexRef shape) {
+  Expected<Parts> makeTensor(OpResult result, IndexRef shape) {
     Operation *op = result.getOwner();
+    ElementType type = *getElementType(getElementTypeOrSelf(result));
+    bool isComplex = getInfo(type).isComplex();
     if (isa<gemm::MatmulOp, gemm::ElementwiseOp>(op)) {
-      TensorPtr sums;
+      SmallVector<Parts> sums;
       if (auto matmul = dyn_cast<gemm::MatmulOp>(op))
-        if (Error error = multiply(matmul).moveInto(sums))
+        if (Error error = multiply(matmul, sums))
           return error;
-      ElementType type = *getElementType(getElementTypeOrSelf(result));
-      return makeComputed(shape, [=](IndexRef index) {
-        return mustRound(computeElement(result, sums.get(), index), type);
-      });
+      return makeComputedParts(
+          shape, isComplex, [=, part = getPartType(type)](IndexRef index) {
+            Number x = computeElement(result, sums, index);
+            return Number{mustRound(x.re, part), mustRound(x.im, part)};
+          });
     }
     if (auto constant = dyn_cast<arith::ConstantOp>(op)) {
       auto elements = dyn_cast<DenseElementsAttr>(constant.getValue());
       if (!elements)
         return createStringError("only a dense constant can be evaluated");
-      return makeComputed(shape, [elements](IndexRef index) {
-        return Approx{getConstantValue(elements.getValues<Attribute>()[index])};
+      return makeComputedParts(shape, isComplex, [elements](IndexRef index) {
+        return getConstantValue(elements.getValues<Attribute>()[index]);
       });
     }
     if (isa<tensor::EmptyOp>(op))
-      return makeComputed(shape, [](IndexRef) { return kUndefined; });
+      return makeComputedParts(shape, isComplex,
+                               [](IndexRef) { return kUndefined; });
 
     // All other ops keep their first operand's elements.
-    TensorPtr source = tensors.at(op->getOperand(0));
-    if (countElements(source->shape) != countElements(shape))
+    Parts parts = tensors.at(op->getOperand(0));
+    IndexRef from = parts[0]->shape;
+    if (countElements(from) != countElements(shape))
       return createStringError("the manifest's sizes reshape " +
-                               formatIndex(source->shape) + " to " +
-                               formatIndex(shape));
-    return IndexRef(source->shape) == shape ? source
-                                            : makeReshape(source, shape);
+                               formatIndex(from) + " to " + formatIndex(shape));
+    if (from != shape)
+      for (TensorPtr &part : parts)
+        part = makeReshape(part, shape);
+    return parts;
   }
 
   Error execute(Operation *op) {
@@ -156,13 +167,13 @@ private:
     } else if (op->getNumResults() == 0) {
       auto store = cast<bufferization::MaterializeInDestinationOp>(op);
       auto memory = cast<BlockArgument>(store.getDest());
-      TensorPtr contents = tensors.at(store.getSource());
+      Parts contents = tensors.at(store.getSource());
       tensors[memory] = contents;
       outputs[function.getArgumentName(memory.getArgNumber())] = contents;
     }
     for (OpResult result : op->getResults()) {
       if (!function.shapes.contains(result)) {
-        Approx value = evaluate(op);
+        Number value = evaluate(op);
         scalars[result] = value;
         continue;
       }
@@ -170,7 +181,7 @@ private:
       for (const manifest::Expr &size : function.shapes.at(result))
         if (Error error = size.evaluate(sizes).moveInto(shape.emplace_back()))
           return error;
-      Expected<TensorPtr> tensor = makeTensor(result, shape);
+      Expected<Parts> tensor = makeTensor(result, shape);
       if (!tensor)
         return tensor.takeError();
       tensors[result] = *tensor;
@@ -182,8 +193,8 @@ private:
   const manifest::Sizes &sizes;
   double productError;
   /// A memref maps to what it holds at this point of the function.
-  DenseMap<Value, TensorPtr> tensors;
-  DenseMap<Value, Approx> scalars;
+  DenseMap<Value, Parts> tensors;
+  DenseMap<Value, Number> scalars;
 };
 
 class IRReference : public Reference {
@@ -195,20 +206,23 @@ public:
       problem = function->products.front();
   }
 
+  InputRules getInputRules(const Case &theCase) const override { return {}; }
+
   Expected<std::vector<Output>>
   getOutputs(const Bindings &bindings) const override {
     auto interpreter = std::make_shared<Interpreter>(*function, bindings);
     if (Error error = interpreter->run())
       return error;
     std::vector<Output> outputs;
-    for (const auto &[name, tensor] : interpreter->outputs) {
+    for (auto [name, parts] : interpreter->outputs) {
       const View &actual = bindings.after.at(name);
-      if (actual.shape != tensor->shape)
+      if (actual.shape != parts[0]->shape)
         return createStringError(llvm::formatv(
             "the manifest gives {0} shape {1}, but its reference gives {2}",
-            name, formatIndex(actual.shape), formatIndex(tensor->shape)));
-      outputs.push_back({name, actual.shape.size(), actual,
-                         TensorPtr(interpreter, tensor.get())});
+            name, formatIndex(actual.shape), formatIndex(parts[0]->shape)));
+      for (TensorPtr &part : parts)
+        part = TensorPtr(interpreter, part.get());
+      addOutputs(outputs, name, actual.shape.size(), actual, parts);
     }
     return outputs;
   }

@@ -16,6 +16,7 @@
 
 using namespace llvm;
 using namespace mcemm::runner;
+using mcemm::manifest::ElementType;
 
 namespace {
 /// What one pass over a matrix gives.
@@ -71,8 +72,12 @@ mcemm::runner::checkProjection(const Output &output,
   std::vector<double> signs(n);
   for (double &sign : signs)
     sign = random.below(2) ? 1 : -1;
-  double sumEpsilon = getEpsilon(form.sumType),
-         storeEpsilon = getEpsilon(d.type);
+  ElementType sumType = getSumType(form.a.type);
+  double sumEpsilon = getEpsilon(sumType), storeEpsilon = getEpsilon(d.type);
+
+  double subnormalSpacing = d.type == ElementType::F16 ? 0x1p-24 : 0;
+  // That of the sums here, which matters beside an f64 kernel's.
+  double ownError = n * getEpsilon(ElementType::F64);
 
   for (uint64_t batch = 0; batch < d.shape[0]; ++batch) {
     RowSums b = sumRows(form.b, batch, signs);
@@ -80,16 +85,14 @@ mcemm::runner::checkProjection(const Output &output,
     // D's type holds each integer below this threshold.
     RowSums actual = sumRows(d, batch, signs, 2 / storeEpsilon);
     SmallVector<std::pair<double, RowSums>, 2> addends;
-    if (form.c)
-      addends.emplace_back(form.beta, sumRows(*form.c, batch, signs));
-    if (form.bias)
-      addends.emplace_back(1, sumRows(*form.bias, batch, signs));
+    for (const auto &[scale, addend] : form.addends)
+      addends.emplace_back(scale, sumRows(addend, batch, signs));
 
-    bool isExact = a.isSmallIntegers && b.isSmallIntegers &&
-                   areSmallIntegers({form.alpha, form.beta});
+    bool isExact =
+        a.isSmallIntegers && b.isSmallIntegers && areSmallIntegers(form.alpha);
     double largest = std::abs(form.alpha) * k * a.largest * b.largest;
     for (const auto &[scale, addend] : addends) {
-      isExact &= addend.isSmallIntegers;
+      isExact &= addend.isSmallIntegers && areSmallIntegers(scale);
       largest += std::abs(scale) * addend.largest;
     }
     isExact &= largest * sumEpsilon <= 2;
@@ -100,7 +103,7 @@ mcemm::runner::checkProjection(const Output &output,
       // By Cauchy and Schwarz, |a| |B| bounds the sums of the products' sizes.
       double error = std::abs(form.alpha) * std::sqrt(a.squares[row]) *
                      normOfB *
-                     getSumError(k + 3, form.sumType, options.productError);
+                     getSumError(k + 3, sumType, options.productError);
       for (const auto &[scale, addend] : addends) {
         expected += scale * addend.products[row];
         error +=
@@ -108,9 +111,10 @@ mcemm::runner::checkProjection(const Output &output,
       }
       if (isExact)
         error = storeEpsilon / 2 * std::sqrt(actual.largeSquares[row]);
-      else // The last term is the spacing of f16's subnormal numbers.
-        error += storeEpsilon / 2 * std::sqrt(actual.squares[row]) +
-                 0x1p-24 * std::sqrt(n);
+      else
+        error +=
+            (storeEpsilon / 2 + ownError) * std::sqrt(actual.squares[row]) +
+            subnormalSpacing * std::sqrt(n);
       // An element that overflowed, or a NaN that was given, hides its row.
       if (!std::isfinite(expected) || std::isinf(actual.squares[row]) ||
           std::abs(actual.products[row] - expected) <= 8 * error)

@@ -8,7 +8,7 @@
 #ifndef MCEMM_LIB_RUNNER_REFERENCE_REFERENCE_H
 #define MCEMM_LIB_RUNNER_REFERENCE_REFERENCE_H
 
-#include "Tensor.h"
+#include "Product.h"
 #include "mcemm/Manifest/Manifest.h"
 #include "mcemm/Runner/Case.h"
 
@@ -18,13 +18,11 @@ struct Problem {
   manifest::Expr m, n, k;
 };
 
-/// `alpha * a * b + beta * c + bias`, with each operand seen as a batch of
-/// matrices and `bias` repeated down the rows.
+/// `alpha * a * b` plus scaled matrices, each operand seen as a real batch.
 struct LinearForm {
   View a, b;
-  std::optional<View> c, bias;
-  double alpha = 1, beta = 0;
-  manifest::ElementType sumType = manifest::ElementType::F32;
+  double alpha = 1;
+  llvm::SmallVector<std::pair<double, View>, 3> addends;
 };
 
 struct Output {
@@ -37,7 +35,20 @@ struct Output {
   TensorPtr expected;
   /// Present if that is what `expected` is.
   std::optional<LinearForm> linear;
+  /// For messages: which part of a complex buffer this is.
+  llvm::StringRef part;
 };
+
+/// Adds an output for each part of a buffer.
+inline void addOutputs(std::vector<Output> &outputs, llvm::StringRef name,
+                       size_t rank, const View &actual, const Parts &expected) {
+  llvm::SmallVector<View, 2> parts = actual.getParts();
+  for (auto [index, part] : llvm::enumerate(parts))
+    outputs.push_back({name.str(), rank, part, expected[index], std::nullopt,
+                       parts.size() == 1 ? ""
+                       : index == 0      ? ".real"
+                                         : ".imag"});
+}
 
 /// The buffers of one launch, by name.
 struct Bindings {
@@ -47,20 +58,25 @@ struct Bindings {
   double productError = 0;
 };
 
+/// What some inputs must be like, by name.
+struct InputRules {
+  /// Those that a kernel must not read.
+  std::vector<std::string> unread;
+  /// Those that divide so many rows into groups.
+  std::map<std::string, uint64_t> groupOffsets;
+};
+
 class Reference {
 public:
   virtual ~Reference() = default;
 
-  /// The inputs that a kernel must not read with these parameters.
-  virtual std::vector<std::string> getUnread(const Case &theCase) const {
-    return {};
-  }
+  virtual InputRules getInputRules(const Case &theCase) const = 0;
   virtual llvm::Expected<std::vector<Output>>
   getOutputs(const Bindings &bindings) const = 0;
 
   /// Present if the kernel is one product.
   std::optional<Problem> problem;
-  /// The useful ones, of all products.
+  /// The useful ones, of all products. A complex one counts as four.
   manifest::Expr multiplyAdds;
 };
 

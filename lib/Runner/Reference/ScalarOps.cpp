@@ -2,6 +2,8 @@
 
 #include "ScalarOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 #include <cmath>
@@ -10,8 +12,16 @@ using namespace mlir;
 using namespace mcemm::runner;
 using mcemm::manifest::ElementType;
 using Args = ArrayRef<Approx>;
+using RealFunction = std::function<Approx(Args)>;
 
 std::optional<ElementType> mcemm::runner::getElementType(Type type) {
+  if (auto complex = dyn_cast<ComplexType>(type)) {
+    if (complex.getElementType().isF32())
+      return ElementType::Complex64;
+    return complex.getElementType().isF64()
+               ? std::optional(ElementType::Complex128)
+               : std::nullopt;
+  }
   if (type.isIndex())
     return ElementType::I64;
   if (type.isInteger(1))
@@ -25,10 +35,12 @@ static double toDouble(const APInt &value) {
   return value.getBitWidth() == 1 ? value.getBoolValue() : value.getSExtValue();
 }
 
-double mcemm::runner::getConstantValue(Attribute constant) {
+Number mcemm::runner::getConstantValue(Attribute constant) {
+  if (auto parts = dyn_cast<ArrayAttr>(constant))
+    return {getConstantValue(parts[0]).re, getConstantValue(parts[1]).re};
   if (auto number = dyn_cast<FloatAttr>(constant))
-    return number.getValueAsDouble();
-  return toDouble(cast<IntegerAttr>(constant).getValue());
+    return {{number.getValueAsDouble()}};
+  return {{toDouble(cast<IntegerAttr>(constant).getValue())}};
 }
 
 static unsigned getWidth(Type type) {
@@ -42,7 +54,7 @@ static APInt toInteger(Approx x, unsigned width) {
 
 /// What a library function adds to the error that its argument brings.
 static Approx afterCall(Approx result, double scale, ElementType type) {
-  result.error += kFunctionError * scale;
+  result.error += getFunctionError(type) * scale;
   return mayRound(result, type, std::abs(result.value));
 }
 
@@ -120,22 +132,7 @@ static Approx call(StringRef name, Approx x, ElementType type) {
       ->apply(x, type);
 }
 
-static Approx negate(Approx x) { return {-x.value, x.error}; }
 static Approx magnitude(Approx x) { return {std::abs(x.value), x.error}; }
-
-/// Fast math leaves the result open if either is NaN.
-static Approx greater(Approx x, Approx y) {
-  if (std::isnan(x.value + x.error) || std::isnan(y.value + y.error))
-    return {NAN, INFINITY};
-  if (x.value < y.value)
-    std::swap(x, y);
-  bool isClear = x.value - x.error >= y.value + y.error;
-  return {x.value, isClear ? x.error : std::max(x.error, y.error)};
-}
-
-static Approx lesser(Approx x, Approx y) {
-  return negate(greater(negate(x), negate(y)));
-}
 
 static Approx power(Approx x, Approx y, ElementType type) {
   Approx result{std::pow(x.value, y.value)};
@@ -158,13 +155,13 @@ static Approx withSign(Approx x, Approx sign) {
   return isClear ? result : either(result, negate(result));
 }
 
-static Approx remainderOf(Approx x, Approx y) {
+static Approx remainderOf(Approx x, Approx y, ElementType type) {
   bool isKnown = x.error == 0 && y.error == 0;
   return {std::fmod(x.value, y.value),
-          isKnown ? kFunctionError * std::abs(x.value) : INFINITY};
+          isKnown ? getFunctionError(type) * std::abs(x.value) : INFINITY};
 }
 
-static ScalarFunction getFloatFunction(StringRef name, ElementType type) {
+static RealFunction getFloatFunction(StringRef name, ElementType type) {
   for (const UnaryFunction &function : kUnaryFunctions)
     if (function.name == name)
       return [&function, type](Args x) { return function.apply(x[0], type); };
@@ -178,7 +175,8 @@ static ScalarFunction getFloatFunction(StringRef name, ElementType type) {
           .Case("arith.mulf",
                 [](Args x, T t) { return multiply(x[0], x[1], t); })
           .Case("arith.divf", [](Args x, T t) { return divide(x[0], x[1], t); })
-          .Case("arith.remf", [](Args x, T) { return remainderOf(x[0], x[1]); })
+          .Case("arith.remf",
+                [](Args x, T t) { return remainderOf(x[0], x[1], t); })
           .Cases({"arith.maximumf", "arith.maxnumf"},
                  [](Args x, T) { return greater(x[0], x[1]); })
           .Cases({"arith.minimumf", "arith.minnumf"},
@@ -211,8 +209,8 @@ static ScalarFunction getFloatFunction(StringRef name, ElementType type) {
   return [function, type](Args x) { return function(x, type); };
 }
 
-static ScalarFunction getIntegerFunction(StringRef name, unsigned from,
-                                         unsigned to) {
+static RealFunction getIntegerFunction(StringRef name, unsigned from,
+                                       unsigned to) {
   using I = const APInt &;
   auto *function =
       StringSwitch<APInt (*)(I, I)>(name)
@@ -251,7 +249,7 @@ static ScalarFunction getIntegerFunction(StringRef name, unsigned from,
 }
 
 /// A comparison that could go either way has an error of 1.
-static ScalarFunction getComparison(Operation *op) {
+static RealFunction getComparison(Operation *op) {
   if (auto compare = dyn_cast<arith::CmpFOp>(op))
     return [predicate = compare.getPredicate()](Args x) {
       double error = x[0].error + x[1].error;
@@ -269,26 +267,9 @@ static ScalarFunction getComparison(Operation *op) {
   };
 }
 
-ScalarFunction mcemm::runner::getScalarFunction(Operation *op) {
-  auto isScalar = [](Type type) { return getElementType(type).has_value(); };
-  if (op->getNumResults() != 1 ||
-      !llvm::all_of(op->getOperandTypes(), isScalar) ||
-      !isScalar(op->getResult(0).getType()))
-    return {};
-  ElementType type = *getElementType(op->getResult(0).getType());
-  if (auto constant = dyn_cast<arith::ConstantOp>(op))
-    return [value = getConstantValue(constant.getValue())](Args) {
-      return Approx{value};
-    };
-  if (op->getNumOperands() == 0)
-    return {};
+static RealFunction getRealFunction(Operation *op, ElementType type) {
   if (isa<arith::CmpFOp, arith::CmpIOp>(op))
     return getComparison(op);
-  if (isa<arith::SelectOp>(op))
-    return [](Args x) {
-      return x[0].error != 0 ? either(x[1], x[2]) : x[x[0].value != 0 ? 1 : 2];
-    };
-
   unsigned width = getWidth(op->getOperand(0).getType());
   if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
     return [=, isSigned = isa<arith::SIToFPOp>(op)](Args x) {
@@ -296,7 +277,72 @@ ScalarFunction mcemm::runner::getScalarFunction(Operation *op) {
           {toInteger(x[0], width).roundToDouble(isSigned), x[0].error}, type);
     };
   StringRef name = op->getName().getStringRef();
-  if (ScalarFunction function = getFloatFunction(name, type))
+  if (RealFunction function = getFloatFunction(name, type))
     return function;
   return getIntegerFunction(name, width, getWidth(op->getResult(0).getType()));
+}
+
+static Number choose(ArrayRef<Number> x, ElementType) {
+  if (x[0].re.error != 0)
+    return {either(x[1].re, x[2].re), either(x[1].im, x[2].im)};
+  return x[x[0].re.value != 0 ? 1 : 2];
+}
+
+/// For the ops that may take or give a complex number. `type` is a part's.
+static ScalarFunction getComplexFunction(StringRef name, ElementType type) {
+  using N = ArrayRef<Number>;
+  using T = ElementType;
+  auto *function =
+      StringSwitch<Number (*)(N, T)>(name)
+          .Case("arith.select", choose)
+          .Case("complex.create",
+                [](N x, T) { return Number{x[0].re, x[1].re}; })
+          .Case("complex.re", [](N x, T) { return Number{x[0].re}; })
+          .Case("complex.im", [](N x, T) { return Number{x[0].im}; })
+          .Case("complex.conj",
+                [](N x, T) { return Number{x[0].re, negate(x[0].im)}; })
+          .Case("complex.neg",
+                [](N x, T) { return Number{negate(x[0].re), negate(x[0].im)}; })
+          .Case("complex.add",
+                [](N x, T t) { return addNumbers(x[0], x[1], t); })
+          .Case("complex.sub",
+                [](N x, T t) {
+                  return addNumbers(x[0], {negate(x[1].re), negate(x[1].im)},
+                                    t);
+                })
+          .Case("complex.mul",
+                [](N x, T t) { return multiplyNumbers(x[0], x[1], t); })
+          .Default(nullptr);
+  if (!function)
+    return {};
+  return [function, type](N x) { return function(x, type); };
+}
+
+ScalarFunction mcemm::runner::getScalarFunction(Operation *op) {
+  auto isScalar = [](Type type) { return getElementType(type).has_value(); };
+  if (op->getNumResults() != 1 ||
+      !llvm::all_of(op->getOperandTypes(), isScalar) ||
+      !isScalar(op->getResult(0).getType()))
+    return {};
+  ElementType type = *getElementType(op->getResult(0).getType());
+  Attribute constant;
+  if (matchPattern(op, m_Constant(&constant)) &&
+      isa<ArrayAttr, FloatAttr, IntegerAttr>(constant))
+    return [value = getConstantValue(constant)](ArrayRef<Number>) {
+      return value;
+    };
+  if (ScalarFunction function = getComplexFunction(op->getName().getStringRef(),
+                                                   manifest::getPartType(type)))
+    return function;
+
+  if (op->getNumOperands() == 0 || manifest::getInfo(type).isComplex() ||
+      llvm::any_of(op->getOperandTypes(), llvm::IsaPred<ComplexType>))
+    return {};
+  RealFunction function = getRealFunction(op, type);
+  if (!function)
+    return {};
+  return [function](ArrayRef<Number> x) {
+    return Number{function(
+        llvm::map_to_vector<3>(x, [](Number number) { return number.re; }))};
+  };
 }

@@ -11,10 +11,10 @@ namespace mcemm::runner {
 /// Signless integers count as signed, but `i1` is 0 or 1.
 std::optional<manifest::ElementType> getElementType(mlir::Type type);
 
-/// The value of an `IntegerAttr` or a `FloatAttr`.
-double getConstantValue(mlir::Attribute constant);
+/// The value of an `IntegerAttr`, a `FloatAttr` or an `ArrayAttr` of two parts.
+Number getConstantValue(mlir::Attribute constant);
 
-using ScalarFunction = std::function<Approx(llvm::ArrayRef<Approx>)>;
+using ScalarFunction = std::function<Number(llvm::ArrayRef<Number>)>;
 
 /// Gives an op's one result from its operands; empty if the op is not known.
 ScalarFunction getScalarFunction(mlir::Operation *op);

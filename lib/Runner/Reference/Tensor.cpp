@@ -2,12 +2,8 @@
 
 #include "Tensor.h"
 
-#include <cmath>
-#include <unordered_map>
-
 using namespace llvm;
 using namespace mcemm::runner;
-using mcemm::manifest::ElementType;
 
 void Tensor::readLine(Index start, unsigned axis, std::vector<double> &values,
                       std::vector<double> &errors) {
@@ -56,117 +52,31 @@ private:
   Index lastIndex;
 };
 
-/// A row of A or a column of B.
-struct Line {
-  std::vector<double> values, errors;
-  bool isSmallIntegers = false;
-};
-
-/// The lines of one factor that were used lately.
-class Lines {
-public:
-  explicit Lines(Factor factor)
-      : tensor(std::move(factor.tensor)), rank(tensor->shape.size()),
-        kAxis(rank - (factor.kIsLast ? 1 : 2)),
-        otherAxis(rank - (factor.kIsLast ? 2 : 1)) {}
-
-  uint64_t getCount() const { return tensor->shape[otherAxis]; }
-  std::optional<uint64_t> getBatch() const {
-    return rank > 2 ? std::optional(tensor->shape[0]) : std::nullopt;
-  }
-
-  const Line &get(uint64_t batch, uint64_t which) {
-    constexpr uint64_t kMaxValues = uint64_t(1) << 23;
-    if (rank == 2)
-      batch = 0;
-    uint64_t key = batch * getCount() + which;
-    if (auto found = lines.find(key); found != lines.end())
-      return found->second;
-    if (lines.size() * (tensor->shape[kAxis] + 16) > kMaxValues)
-      lines.clear();
-
-    Index start(rank, batch);
-    start[kAxis] = 0;
-    start[otherAxis] = which;
-    Line &line = lines[key];
-    tensor->readLine(start, kAxis, line.values, line.errors);
-    if (all_of(line.errors, [](double error) { return error == 0; }))
-      line.errors.clear();
-    line.isSmallIntegers = line.errors.empty() && areSmallIntegers(line.values);
-    return line;
-  }
-
-private:
-  TensorPtr tensor;
-  unsigned rank, kAxis, otherAxis;
-  std::unordered_map<uint64_t, Line> lines;
-};
-
-class Product : public Tensor {
-public:
-  Product(Lines a, Lines b, ElementType sumType, double productError)
-      : Tensor(getShape(a, b)), a(std::move(a)), b(std::move(b)),
-        sumType(sumType), productError(productError) {}
-
-  Approx at(IndexRef index) override {
-    const Line &row = a.get(index.front(), index[index.size() - 2]);
-    const Line &column = b.get(index.front(), index.back());
-    auto [sum, magnitude] = dot(row.values, column.values);
-    if (!mcemm::manifest::getInfo(sumType).isFloat())
-      return {roundTo(sumType, sum)};
-    if (row.isSmallIntegers && column.isSmallIntegers &&
-        magnitude * getEpsilon(sumType) <= 2)
-      return {sum};
-
-    double inherited = dot(row.errors, column.values).second +
-                       dot(row.values, column.errors).second +
-                       dot(row.errors, column.errors).second;
-    return {sum, inherited +
-                     (magnitude + inherited) *
-                         getSumError(row.values.size(), sumType, productError)};
-  }
-
-private:
-  static Index getShape(const Lines &a, const Lines &b) {
-    if (auto batch = a.getBatch() ? a.getBatch() : b.getBatch())
-      return {*batch, a.getCount(), b.getCount()};
-    return {a.getCount(), b.getCount()};
-  }
-
-  Lines a, b;
-  ElementType sumType;
-  double productError;
-};
 } // namespace
 
 namespace mcemm::runner {
 
-bool areSmallIntegers(ArrayRef<double> values) {
-  // What f16 and tf32 hold exactly.
-  return all_of(values, [](double value) {
-    return std::abs(value) <= 2048 && value == static_cast<int>(value);
-  });
+Parts makeInput(const View &view) {
+  Parts parts;
+  for (const View &part : view.getParts())
+    parts.push_back(std::make_shared<Input>(part));
+  return parts;
 }
 
-std::pair<double, double> dot(ArrayRef<double> x, ArrayRef<double> y) {
-  // Separate sums let the compiler use vectors.
-  constexpr size_t kLanes = 8;
-  std::array<double, kLanes> sums{}, sizes{};
-  size_t length = std::min(x.size(), y.size()), at = 0;
-  auto step = [&](size_t lane) {
-    double product = x[at + lane] * y[at + lane];
-    sums[lane] += product;
-    sizes[lane] += std::abs(product);
-  };
-  for (; at + kLanes <= length; at += kLanes)
-    for (size_t lane = 0; lane < kLanes; ++lane)
-      step(lane);
-  for (; at < length; ++at)
-    step(0);
-  return {sum_of(sums), sum_of(sizes)};
+Number getElement(const Parts &parts, IndexRef index) {
+  return {parts[0]->at(index),
+          parts.size() > 1 ? parts[1]->at(index) : Approx()};
 }
 
-TensorPtr makeInput(const View &view) { return std::make_shared<Input>(view); }
+Parts makeComputedParts(IndexRef shape, bool isComplex,
+                        const std::function<Number(IndexRef)> &compute) {
+  Parts parts = {
+      makeComputed(shape, [=](IndexRef index) { return compute(index).re; })};
+  if (isComplex)
+    parts.push_back(
+        makeComputed(shape, [=](IndexRef index) { return compute(index).im; }));
+  return parts;
+}
 
 TensorPtr makeComputed(IndexRef shape,
                        std::function<Approx(IndexRef)> compute) {
@@ -185,16 +95,6 @@ TensorPtr makeReshape(TensorPtr source, IndexRef shape) {
       from[axis] = position % source->shape[axis];
     return source->at(from);
   });
-}
-
-double getSumError(uint64_t k, ElementType sumType, double productError) {
-  return double(k) * getEpsilon(sumType) + productError;
-}
-
-TensorPtr makeProduct(Factor a, Factor b, ElementType sumType,
-                      double productError) {
-  return std::make_shared<Product>(Lines(std::move(a)), Lines(std::move(b)),
-                                   sumType, productError);
 }
 
 } // namespace mcemm::runner

@@ -31,33 +31,17 @@ public:
 
 using TensorPtr = std::shared_ptr<Tensor>;
 
-TensorPtr makeInput(const View &view);
+/// A real tensor, or the real and imaginary parts of a complex one.
+using Parts = llvm::SmallVector<TensorPtr, 2>;
+
+Number getElement(const Parts &parts, IndexRef index);
+
+Parts makeInput(const View &view);
+Parts makeComputedParts(IndexRef shape, bool isComplex,
+                        const std::function<Number(IndexRef)> &compute);
 TensorPtr makeComputed(IndexRef shape, std::function<Approx(IndexRef)> compute);
 /// The same elements in row-major order.
 TensorPtr makeReshape(TensorPtr source, IndexRef shape);
-
-/// A matrix, or a batch of them, as one side of a product.
-struct Factor {
-  TensorPtr tensor;
-  /// Whether K is its last axis, as it is in A unless that is transposed.
-  bool kIsLast = true;
-};
-
-/// Whether products of these are exact on every device.
-bool areSmallIntegers(llvm::ArrayRef<double> values);
-
-/// The sum of the products, and of their sizes; 0 if either side is empty.
-std::pair<double, double> dot(llvm::ArrayRef<double> x,
-                              llvm::ArrayRef<double> y);
-
-/// The error of a sum of `k` products, relative to the sum of their sizes.
-double getSumError(uint64_t k, manifest::ElementType sumType,
-                   double productError);
-
-/// The sums, in `sumType`, before any rounding to a result's type.
-/// `productError` is the device's.
-TensorPtr makeProduct(Factor a, Factor b, manifest::ElementType sumType,
-                      double productError);
 
 } // namespace mcemm::runner
 

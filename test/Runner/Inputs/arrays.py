@@ -17,6 +17,7 @@ if sys.argv[1] == "write":
     np.save("product.npy", a @ b)
     np.save("wide.npy", wide)
     np.save("complex.npy", a * 1j)
+    np.save("text.npy", ["a"])
     Path("short.npy").write_bytes(Path("a.npy").read_bytes()[:-1])
 else:
     np.testing.assert_array_equal(np.load("d.npy"), (a @ b).astype(np.float16), strict=True)

@@ -1,0 +1,48 @@
+//===- Formula.h - What a kernel's config says that it computes -----------===//
+//
+//     x  = alpha * op(A) * op(B) + beta * C + bias
+//     up = alpha * op(A) * op(B2) + bias2
+//     D  = clamp(epilogue(activation(x)) [* up] + residual)
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MCEMM_LIB_RUNNER_REFERENCE_FORMULA_H
+#define MCEMM_LIB_RUNNER_REFERENCE_FORMULA_H
+
+#include "Function.h"
+
+namespace mcemm::runner {
+
+struct Formula {
+  /// Alpha or beta: the product of all that is present.
+  struct Scale {
+    std::string name;
+    double constant = 1;
+    bool isParam = false, perRow = false, perColumn = false;
+  };
+  enum class Bias { None, PerColumn, PerRow };
+
+  /// Fails on a value that has no meaning here, and if the kernel lacks a
+  /// buffer or a parameter that the config implies.
+  static llvm::Expected<Formula> read(const manifest::Kernel &kernel);
+
+  Problem problem;
+  manifest::Expr batch = 1, groups;
+  /// 'n', 't' or 'c', for A and for B.
+  std::string transpose;
+  bool isColumnMajor = false, isBatched = false, isGrouped = false;
+  bool isComplex = false, isGated = false, hasResidual = false,
+       keepsPreactivation = false;
+  Scale alpha, beta;
+  Bias bias = Bias::None;
+  /// What the epilogue, or each part of a complex one, is computed in.
+  manifest::ElementType scalarType = manifest::ElementType::F32;
+  /// Each is empty if there is none.
+  std::function<Approx(Approx)> activation;
+  std::shared_ptr<const Function> epilogue;
+  std::optional<double> clampMin, clampMax;
+};
+
+} // namespace mcemm::runner
+
+#endif // MCEMM_LIB_RUNNER_REFERENCE_FORMULA_H

@@ -1,0 +1,206 @@
+//===- Product.cpp - Matrix products in float64 ---------------------------===//
+
+#include "Product.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
+#include <unordered_map>
+
+using namespace llvm;
+using namespace mcemm::runner;
+using mcemm::manifest::ElementType;
+
+namespace {
+/// A row of A or a column of B.
+struct Line {
+  std::vector<double> values, errors;
+  bool isSmallIntegers = false;
+};
+
+/// The lines of one factor that were used lately.
+class Lines {
+public:
+  Lines(TensorPtr matrices, bool kIsLast)
+      : tensor(std::move(matrices)), rank(tensor->shape.size()),
+        kAxis(rank - (kIsLast ? 1 : 2)), otherAxis(rank - (kIsLast ? 2 : 1)) {}
+
+  uint64_t getCount() const { return tensor->shape[otherAxis]; }
+  std::optional<uint64_t> getBatch() const {
+    return rank > 2 ? std::optional(tensor->shape[0]) : std::nullopt;
+  }
+
+  const Line &get(uint64_t batch, uint64_t which) {
+    constexpr uint64_t kMaxValues = uint64_t(1) << 23;
+    if (rank == 2)
+      batch = 0;
+    uint64_t key = batch * getCount() + which;
+    if (auto found = lines.find(key); found != lines.end())
+      return found->second;
+    if (lines.size() * (tensor->shape[kAxis] + 16) > kMaxValues)
+      lines.clear();
+
+    Index start(rank, batch);
+    start[kAxis] = 0;
+    start[otherAxis] = which;
+    Line &line = lines[key];
+    tensor->readLine(start, kAxis, line.values, line.errors);
+    if (all_of(line.errors, [](double error) { return error == 0; }))
+      line.errors.clear();
+    line.isSmallIntegers = line.errors.empty() && areSmallIntegers(line.values);
+    return line;
+  }
+
+private:
+  TensorPtr tensor;
+  unsigned rank, kAxis, otherAxis;
+  std::unordered_map<uint64_t, Line> lines;
+};
+
+/// What the products of the parts of two factors share.
+struct Summation {
+  Index shape;
+  /// Empty unless there are groups.
+  std::vector<double> groupOffsets;
+  ElementType sumType;
+  /// From `getSumError`.
+  double relativeError = 0;
+};
+
+class Product : public Tensor {
+public:
+  Product(Lines a, Lines b, Summation summation)
+      : Tensor(summation.shape), a(std::move(a)), b(std::move(b)),
+        how(std::move(summation)) {}
+
+  Approx at(IndexRef index) override {
+    uint64_t m = index[index.size() - 2], batchOfB = index.front();
+    if (!how.groupOffsets.empty())
+      batchOfB =
+          upper_bound(how.groupOffsets, m) - how.groupOffsets.begin() - 1;
+    const Line &row = a.get(index.front(), m);
+    const Line &column = b.get(batchOfB, index.back());
+    auto [sum, magnitude] = dot(row.values, column.values);
+    if (mcemm::manifest::getInfo(how.sumType).isInteger())
+      return {roundTo(how.sumType, sum),
+              row.errors.empty() && column.errors.empty() ? 0 : INFINITY};
+    // Half of the exact range, since a complex sum has two such halves.
+    if (row.isSmallIntegers && column.isSmallIntegers &&
+        magnitude * getEpsilon(how.sumType) <= 1)
+      return {sum};
+
+    double inherited = dot(row.errors, column.values).second +
+                       dot(row.values, column.errors).second +
+                       dot(row.errors, column.errors).second;
+    return {sum, inherited + (magnitude + inherited) * how.relativeError};
+  }
+
+private:
+  Lines a, b;
+  Summation how;
+};
+} // namespace
+
+/// Checks that the factors, and any groups, fit together.
+static Error measure(const Factor &a, const Factor &b, Tensor *groupOffsets,
+                     Summation &how) {
+  IndexRef ofA = a.parts[0]->shape, ofB = b.parts[0]->shape;
+  uint64_t m = ofA.take_back(2)[!a.kIsLast], n = ofB.take_back(2)[!b.kIsLast];
+  bool batchesA = ofA.size() == 3, batchesB = ofB.size() == 3 && !groupOffsets;
+  if (ofA.take_back(2)[a.kIsLast] != ofB.take_back(2)[b.kIsLast] ||
+      (batchesA && batchesB && ofA[0] != ofB[0]))
+    return createStringError("the manifest's sizes give a product of " +
+                             formatIndex(ofA) + " and " + formatIndex(ofB));
+  if (batchesA || batchesB)
+    how.shape.push_back(batchesA ? ofA[0] : ofB[0]);
+  how.shape.append({m, n});
+  if (!groupOffsets)
+    return Error::success();
+
+  std::vector<double> &offsets = how.groupOffsets, errors;
+  groupOffsets->readLine({0}, 0, offsets, errors);
+  if (offsets.size() != ofB[0] + 1 || offsets.front() != 0 ||
+      offsets.back() != m || !is_sorted(offsets))
+    return createStringError(formatv("the offsets of the groups must be {0} "
+                                     "numbers that ascend from 0 to {1}",
+                                     ofB[0] + 1, m));
+  return Error::success();
+}
+
+namespace mcemm::runner {
+
+bool areSmallIntegers(ArrayRef<double> values) {
+  // What f16 and tf32 hold exactly.
+  return all_of(values, [](double value) {
+    return std::abs(value) <= 2048 && value == static_cast<int>(value);
+  });
+}
+
+std::pair<double, double> dot(ArrayRef<double> x, ArrayRef<double> y) {
+  // Separate sums let the compiler use vectors.
+  constexpr size_t kLanes = 8;
+  std::array<double, kLanes> sums{}, sizes{};
+  size_t length = std::min(x.size(), y.size()), at = 0;
+  auto step = [&](size_t lane) {
+    double product = x[at + lane] * y[at + lane];
+    sums[lane] += product;
+    sizes[lane] += std::abs(product);
+  };
+  for (; at + kLanes <= length; at += kLanes)
+    for (size_t lane = 0; lane < kLanes; ++lane)
+      step(lane);
+  for (; at < length; ++at)
+    step(0);
+  return {sum_of(sums), sum_of(sizes)};
+}
+
+ElementType getSumType(ElementType operandType) {
+  if (manifest::getInfo(operandType).isInteger())
+    return ElementType::I32;
+  return manifest::getPartType(operandType) == ElementType::F64
+             ? ElementType::F64
+             : ElementType::F32;
+}
+
+double getSumError(uint64_t k, ElementType sumType, double productError) {
+  return double(k) * getEpsilon(sumType) +
+         (sumType == ElementType::F32 ? productError : 0);
+}
+
+Expected<Parts> makeProduct(const Factor &a, const Factor &b,
+                            Tensor *groupOffsets, ElementType sumType,
+                            double productError) {
+  Summation how;
+  if (Error error = measure(a, b, groupOffsets, how))
+    return error;
+  size_t numParts = std::max(a.parts.size(), b.parts.size());
+  uint64_t k = IndexRef(a.parts[0]->shape).take_back(2)[a.kIsLast];
+  how.sumType = sumType;
+  how.relativeError = getSumError(numParts * k, sumType, productError);
+
+  // By part of the result: the products that are added, and with what sign.
+  std::array<SmallVector<std::pair<double, TensorPtr>, 2>, 2> terms;
+  for (auto [i, ofA] : enumerate(a.parts))
+    for (auto [j, ofB] : enumerate(b.parts)) {
+      bool isNegated =
+          ((i && j) != (i && a.isConjugated)) != (j && b.isConjugated);
+      terms[(i + j) % 2].emplace_back(
+          isNegated ? -1 : 1,
+          std::make_shared<Product>(Lines(ofA, a.kIsLast),
+                                    Lines(ofB, b.kIsLast), how));
+    }
+  if (numParts == 1)
+    return Parts{terms[0][0].second};
+  Parts parts;
+  for (const auto &part : terms)
+    parts.push_back(makeComputed(how.shape, [part](IndexRef index) {
+      Approx sum;
+      for (const auto &[sign, product] : part) {
+        Approx term = product->at(index);
+        sum = {sum.value + sign * term.value, sum.error + term.error};
+      }
+      return sum;
+    }));
+  return parts;
+}
+
+} // namespace mcemm::runner

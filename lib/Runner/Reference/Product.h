@@ -1,0 +1,43 @@
+//===- Product.h - Matrix products in float64 -----------------------------===//
+
+#ifndef MCEMM_LIB_RUNNER_REFERENCE_PRODUCT_H
+#define MCEMM_LIB_RUNNER_REFERENCE_PRODUCT_H
+
+#include "Tensor.h"
+#include "llvm/Support/Error.h"
+
+namespace mcemm::runner {
+
+/// A matrix, or a batch of them, as one side of a product.
+struct Factor {
+  Parts parts;
+  /// Whether K is its last axis, as it is in A unless that is transposed.
+  bool kIsLast = true;
+  bool isConjugated = false;
+};
+
+/// Whether products of these are exact on every device.
+bool areSmallIntegers(llvm::ArrayRef<double> values);
+
+/// The sum of the products, and of their sizes; 0 if either side is empty.
+std::pair<double, double> dot(llvm::ArrayRef<double> x,
+                              llvm::ArrayRef<double> y);
+
+/// What the products of such operands, or of their parts, are summed in.
+manifest::ElementType getSumType(manifest::ElementType operandType);
+
+/// The error of a sum of `k` products, relative to the sum of their sizes.
+/// `productError` is the device's.
+double getSumError(uint64_t k, manifest::ElementType sumType,
+                   double productError);
+
+/// The sums, before any rounding to a result's type. With `groupOffsets`, rows
+/// of A from the g-th offset up to the next meet the g-th matrix of B.
+llvm::Expected<Parts> makeProduct(const Factor &a, const Factor &b,
+                                  Tensor *groupOffsets,
+                                  manifest::ElementType sumType,
+                                  double productError);
+
+} // namespace mcemm::runner
+
+#endif // MCEMM_LIB_RUNNER_REFERENCE_PRODUCT_H
