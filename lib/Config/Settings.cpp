@@ -46,6 +46,15 @@ std::string Settings::getEpilogueName() const {
   });
 }
 
+std::string config::getOperationName(Settings settings) {
+  settings.m = settings.n = settings.k = settings.alignBytes = std::nullopt;
+  settings.schedule = {};
+  std::string name = deriveName("", settings, [](StringRef key) {
+    return !is_contained({"name", "dtype", "transpose"}, key);
+  });
+  return name.erase(0, 1);
+}
+
 json::Object config::toEntry(const Settings &settings,
                              const gemm::Schedule &schedule) {
   Settings resolved = settings;

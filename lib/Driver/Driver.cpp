@@ -82,6 +82,7 @@ std::optional<Compilation> mcemm::compile(StringRef text,
   result.manifest.source = sys::path::filename(result.output);
   result.manifest.languageVersion =
       translation->source.getLanguageVersion().str();
+  result.pieces = std::make_shared<MSLSource>(std::move(translation->source));
   for (const manifest::Kernel &kernel : result.manifest.kernels)
     result.kernels.push_back(summarize(kernel));
   return result;

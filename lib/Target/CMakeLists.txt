@@ -1,2 +1,3 @@
 add_subdirectory(MSL)
 add_subdirectory(Manifest)
+add_subdirectory(Host)

@@ -1,6 +1,8 @@
 //===- mcemm.cpp - A config or MLIR in, Metal kernels out -----------------===//
 
+#include "Emit.h"
 #include "Table.h"
+#include "Update.h"
 
 #include "mcemm/Config/Config.h"
 #include "mcemm/Config/Reference.h"
@@ -41,6 +43,10 @@ struct CommandLine {
       "align", cl::value_desc("bytes"), cl::cat(category),
       cl::desc("For MLIR input: promise that pointers and rows start on a "
                "multiple of this")};
+  EmitOptions emit{category};
+  cl::opt<bool> update{
+      "update", cl::cat(category),
+      cl::desc("Look for a newer version, and say how to get it")};
   cl::opt<bool> explain{"explain", cl::cat(category),
                         cl::desc("Say how each schedule was chosen")};
   cl::opt<unsigned> threads{
@@ -109,6 +115,10 @@ static std::vector<OutputFile> takeFiles(Compilation &compilation) {
 }
 
 static int run(const CommandLine &line) {
+  if (line.update) {
+    Expected<std::string> advice = checkForUpdate();
+    return finish(advice ? writeStream("-", *advice) : advice.takeError());
+  }
   if (line.print == Listing::Schema)
     return printReference(config::writeJsonSchema);
   if (line.print == Listing::Keys)
@@ -117,6 +127,9 @@ static int run(const CommandLine &line) {
     return fail("no input; give a config or an .mlir file, or see --help");
   if (line.output.getNumOccurrences() && line.output.empty())
     return fail("-o is empty; give a path, or - for standard output");
+
+  if (Error error = line.emit.check())
+    return finish(std::move(error));
 
   CompileOptions options = getOptions(line);
   Expected<std::string> text =
@@ -142,10 +155,15 @@ static int run(const CommandLine &line) {
     errs() << report;
   if (!compilation)
     return 1;
+  if (isStream(compilation->output) && !line.emit.empty())
+    return fail(
+        "--emit writes beside the source, so the output must be a file");
   if (isStream(compilation->output))
     return finish(writeStream(compilation->output, compilation->source));
 
   std::vector<OutputFile> files = takeFiles(*compilation);
+  if (Error error = line.emit.addFiles(*compilation, files))
+    return finish(std::move(error));
   for (const OutputFile &file : files)
     if (sys::fs::equivalent(file.path, line.input == "-"
                                            ? StringRef("/dev/stdin")

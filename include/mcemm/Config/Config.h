@@ -76,6 +76,10 @@ std::optional<Config> read(llvm::StringRef text, llvm::StringRef fileName,
 /// The target that a user means by `name`, or an error that lists the targets.
 llvm::Expected<const gemm::Target *> parseTarget(llvm::StringRef name);
 
+/// What a derived name says of the operation, after the type and the transpose:
+/// such as "bias_relu", with nothing of sizes, alignment or the schedule.
+std::string getOperationName(Settings settings);
+
 /// A `kernels` entry with every key resolved, that gives a kernel of these
 /// settings and this schedule under any chooser.
 llvm::json::Object toEntry(const Settings &settings,

@@ -17,6 +17,8 @@
 
 namespace mcemm {
 
+class MSLSource;
+
 enum class InputKind { Config, MLIR };
 
 /// Longer MLIR is refused. It leaves room for a model's weights.
@@ -54,6 +56,8 @@ struct Compilation {
   /// Where the source is meant to go. The manifest names its last component.
   std::string output;
   std::string source;
+  /// The same source, for a host that writes signatures itself.
+  std::shared_ptr<const MSLSource> pieces;
   /// `manifest::write` gives its text.
   manifest::Manifest manifest;
   /// In the manifest's order.

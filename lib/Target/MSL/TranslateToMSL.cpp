@@ -82,8 +82,7 @@ static MSLKernel printKernel(msl::KernelOp op, const msl::ModulePlan &module,
 }
 
 void MSLKernel::print(raw_ostream &os) const {
-  // Apple's compiler has miscompiled 8x8 matrices under a limit of exactly 32.
-  unsigned limit = threads == 32 ? 64 : threads;
+  unsigned limit = getThreadLimit();
   os << comment << "[[max_total_threads_per_threadgroup(" << limit << ")]]\n"
      << "kernel void " << name << "(";
   for (const Parameter &parameter : parameters)

@@ -31,6 +31,9 @@ struct MSLKernel {
   /// The lines between the braces.
   std::string body;
 
+  /// What `max_total_threads_per_threadgroup` declares. Apple's compiler has
+  /// miscompiled 8x8 matrices under a limit of exactly 32.
+  unsigned getThreadLimit() const { return threads == 32 ? 64 : threads; }
   /// Prints the whole definition.
   void print(llvm::raw_ostream &os) const;
 };

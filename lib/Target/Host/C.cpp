@@ -1,0 +1,221 @@
+//===- C.cpp - A header for C, C++ and Objective-C ------------------------===//
+
+#include "Writers.h"
+
+#include "mcemm/Dialect/MSL/IR/Names.h"
+
+using namespace llvm;
+using namespace mcemm;
+using namespace mcemm::host;
+using namespace mcemm::manifest;
+
+static StringRef getCType(ElementType type) {
+  return type == ElementType::U32   ? "uint32_t"
+         : type == ElementType::I32 ? "int32_t"
+         : type == ElementType::F32 ? "float"
+                                    : "double";
+}
+
+namespace {
+/// Everything at file scope starts with the file's name, so that a program can
+/// include two headers whose kernels have the same names.
+class CWriter {
+public:
+  CWriter(const LaunchModel &file, const Request &request);
+  std::string write();
+
+private:
+  std::string getField(StringRef name) {
+    // Metal's keywords include those of C++.
+    return fields.get(msl::isLegalLocalName(name) ? name.str()
+                                                  : name.str() + "_");
+  }
+  std::string getBuffer(StringRef name) {
+    return file.name + "_buffer_" +
+           (name == kParamsBinding ? name.str() : buffers.get(name));
+  }
+  std::string claim(const Twine &name) {
+    return file.name + "_" + globals.claim(name.str());
+  }
+  Spelling getSpelling(const Kernel &kernel);
+
+  std::string writeParams(const Kernel &kernel, raw_ostream &os);
+  void writeIndices(const Kernel &kernel, raw_ostream &os);
+  void writeDispatch(const Dispatch &dispatch, const Spelling &spelling,
+                     raw_ostream &os);
+  void writeKernel(const KernelModel &model, raw_ostream &os,
+                   raw_ostream &table);
+
+  const LaunchModel &file;
+  const Request &request;
+  std::string min = file.name + "_min", max = file.name + "_max";
+  Names globals{"buffer_params"}, buffers{"count"},
+      fields{"restrict typeof linux unix errno"};
+};
+} // namespace
+
+CWriter::CWriter(const LaunchModel &file, const Request &request)
+    : file(file), request(request) {
+  for (StringRef buffer : file.buffers)
+    claim("buffer_" + buffers.get(buffer));
+}
+
+Spelling CWriter::getSpelling(const Kernel &kernel) {
+  Spelling spelling;
+  spelling.param = [this, &kernel](StringRef name) {
+    const Param *param = kernel.findParam(name);
+    return param && param->value
+               ? "(" + param->value->str(getSpelling(kernel)) + ")"
+               : "(uint64_t)args->" + getField(name);
+  };
+  spelling.constant = [](uint64_t value) {
+    return utostr(value) + (value > INT32_MAX ? "ull" : "");
+  };
+  spelling.min = min;
+  spelling.max = max;
+  return spelling;
+}
+
+/// Returns the struct's name.
+std::string CWriter::writeParams(const Kernel &kernel, raw_ostream &os) {
+  std::string name = claim(kernel.name + "_params");
+  os << "typedef struct " << name << " {\n";
+  for (const Param &param : kernel.params)
+    os << "  " << getCType(param.type) << " " << getField(param.name) << ";\n";
+  os << "} " << name << ";\n\n";
+  return name;
+}
+
+void CWriter::writeIndices(const Kernel &kernel, raw_ostream &os) {
+  for (const Dispatch &dispatch : kernel.dispatches) {
+    if (dispatch.bindings.empty())
+      continue;
+    os << "enum {\n";
+    for (auto [index, binding] : enumerate(dispatch.bindings))
+      os << "  " << claim(dispatch.function + "_index_" + binding) << " = "
+         << index << ",\n";
+    os << "};\n\n";
+  }
+}
+
+void CWriter::writeDispatch(const Dispatch &dispatch, const Spelling &spelling,
+                            raw_ostream &os) {
+  os << "  {\n    static const " << file.name << "_buffer bindings[] = {"
+     << joinMapped(dispatch.bindings,
+                   [&](StringRef name) { return getBuffer(name); })
+     << "};\n    const " << file.name << "_dispatch dispatch = {\n        "
+     << quote(dispatch.function) << ", " << dispatch.bindings.size()
+     << ", bindings,\n        {"
+     << joinMapped(dispatch.threadgroups,
+                   [&](const Expr &count) { return count.str(spelling); })
+     << "},\n        {"
+     << joinMapped(dispatch.threadsPerThreadgroup,
+                   [](uint32_t count) { return utostr(count); })
+     << "}};\n    " << file.name << "_add(launch, &dispatch);\n  }\n";
+}
+
+void CWriter::writeKernel(const KernelModel &model, raw_ostream &os,
+                          raw_ostream &table) {
+  const Kernel &kernel = *model.kernel;
+  Spelling spelling = getSpelling(kernel);
+  os << "\n// " << kernel.name << "\n//\n";
+  for (const Buffer &buffer : kernel.buffers)
+    os << "//   " << describe(buffer) << "\n";
+  os << "\n";
+  std::string params = kernel.params.empty() ? "" : writeParams(kernel, os);
+  writeIndices(kernel, os);
+
+  std::string plan = claim(kernel.name + "_plan");
+  os << formatv("static inline const char *{0}(\n    const {1}_args *args, "
+                "{1}_launch *launch) {{\n",
+                plan, file.name);
+  if (kernel.params.empty() && model.argumentChecks.empty())
+    os << "  (void)args;\n";
+  for (const Check &check :
+       concat<const Check>(model.argumentChecks, model.checks))
+    os << "  if (!(" << check.requirement.str(spelling) << "))\n    return "
+       << quote(check.text) << ";\n";
+  os << "  memset(launch, 0, sizeof *launch);\n";
+  if (!params.empty()) {
+    auto spell = [&](const Param &param) {
+      if (param.value)
+        return ("(" + getCType(param.type) + ")" + spelling.param(param.name))
+            .str();
+      bool narrows = file.arguments.lookup(param.name) != param.type;
+      return (narrows ? "(" + getCType(param.type).str() + ")" : "") +
+             "args->" + getField(param.name);
+    };
+    os << "  const " << params << " params = {\n      "
+       << joinMapped(kernel.params, spell) << "};\n"
+       << "  launch->params_bytes = sizeof params;\n"
+       << "  memcpy(launch->params, &params, sizeof params);\n";
+  }
+  for (const Buffer &buffer : kernel.buffers) {
+    os << "  launch->bytes[" << getBuffer(buffer.name)
+       << "] = " << buffer.bytes.str(spelling) << ";\n";
+    if (buffer.access == Access::Scratch)
+      os << "  launch->is_scratch[" << getBuffer(buffer.name) << "] = 1;\n";
+  }
+  for (const Dispatch &dispatch : kernel.dispatches)
+    writeDispatch(dispatch, spelling, os);
+  os << "  return NULL;\n}\n";
+
+  table << formatv("      {{{0}, {1}, {2},\n       ", quote(kernel.name), plan,
+                   model.getAlignBytes());
+  if (const std::optional<Offer> &offer = model.offer)
+    table << formatv("{0}, {1}, {2}, {3}, {{{4}}, {{{5}}},\n",
+                     quote(offer->dtype), quote(offer->transpose),
+                     quote(offer->epilogue), offer->weight,
+                     iterator_range(offer->low), iterator_range(offer->high));
+  else
+    table << "NULL, NULL, NULL, 0, {0, 0, 0}, {0, 0, 0}},\n";
+}
+
+static std::string embedSource(StringRef name, StringRef source) {
+  std::string text = formatv(
+      "\nstatic inline const char *{0}_source(void) {{\n  return", name);
+  for (StringRef line : split(source.drop_back(source.ends_with("\n")), '\n')) {
+    text += "\n      ";
+    // C99 reads "??" as the start of a trigraph.
+    for (char c : quote(line.str() + "\n")) {
+      if (c == '?' && text.back() == '?')
+        text += '\\';
+      text += c;
+    }
+  }
+  return text + ";\n}\n";
+}
+
+std::string CWriter::write() {
+  StringMap<std::string> values = {
+      {"name", file.name},
+      {"version", request.manifest.languageVersion},
+      {"versionCode", getVersionCode(request)},
+      {"kernelCount", utostr(file.kernels.size())}};
+  for (StringRef buffer : file.buffers)
+    values["buffers"] += "  " + getBuffer(buffer) + ",\n";
+  for (auto [name, type] : file.arguments)
+    values["arguments"] +=
+        formatv("  {0} {1};\n", getCType(type), getField(name));
+  if (file.arguments.empty())
+    values["arguments"] = "  char unused;\n";
+
+  size_t maxDispatches = 1, maxParams = 1;
+  raw_string_ostream kernels(values["kernels"]), table(values["table"]);
+  for (const KernelModel &model : file.kernels) {
+    writeKernel(model, kernels, table);
+    maxDispatches = std::max(maxDispatches, model.kernel->dispatches.size());
+    maxParams = std::max(maxParams, model.kernel->params.size());
+  }
+  values["maxDispatches"] = utostr(maxDispatches);
+  values["maxParams"] = utostr(maxParams);
+  values["find"] = file.hasOffers() ? fillTemplate("Find.h.in", values) : "";
+  values["source"] = request.embedsSource
+                         ? embedSource(file.name, getSourceText(request))
+                         : "";
+  return fillTemplate("Header.h.in", values);
+}
+
+std::string host::writeC(const LaunchModel &file, const Request &request) {
+  return CWriter(file, request).write();
+}

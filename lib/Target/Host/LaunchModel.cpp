@@ -1,0 +1,285 @@
+//===- LaunchModel.cpp - What every launcher knows of a kernel ------------===//
+
+#include "LaunchModel.h"
+
+#include "mcemm/Config/Config.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using namespace mcemm;
+using namespace mcemm::host;
+using namespace mcemm::manifest;
+using Relation = Requirement::Relation;
+
+constexpr uint64_t kMaxSize = INT32_MAX;
+constexpr StringLiteral kSizeNames[] = {"M", "N", "K"};
+
+static bool uses(const Expr &expr, StringRef param) {
+  bool found = false;
+  expr.forEachParam([&](StringRef name) { found |= name == param; });
+  return found;
+}
+
+//===----------------------------------------------------------------------===//
+// Checks
+//===----------------------------------------------------------------------===//
+
+static void addCheck(std::vector<Check> &checks, const Requirement &added) {
+  std::string text = added.str();
+  if (none_of(checks, [&](const Check &check) { return check.text == text; }))
+    checks.push_back({added, text});
+}
+
+static void checkDivisors(std::vector<Check> &checks, const Expr &expr) {
+  Expr::Kind kind = expr.getKind();
+  if (kind == Expr::Kind::Constant || kind == Expr::Kind::Param)
+    return;
+  checkDivisors(checks, expr.getLhs());
+  checkDivisors(checks, expr.getRhs());
+  if ((kind == Expr::Kind::Div || kind == Expr::Kind::Rem) &&
+      !expr.getRhs().getConstant().value_or(0))
+    addCheck(checks, {expr.getRhs(), Relation::AtLeast, 1});
+}
+
+static std::vector<Check> getChecks(const Kernel &kernel) {
+  std::vector<Check> checks;
+  for (const Requirement &requirement : kernel.requirements) {
+    checkDivisors(checks, requirement.lhs);
+    checkDivisors(checks, requirement.rhs);
+    addCheck(checks, requirement);
+  }
+  for (const Buffer &buffer : kernel.buffers)
+    checkDivisors(checks, buffer.bytes);
+  for (const Dispatch &dispatch : kernel.dispatches)
+    for (const Expr &count : dispatch.threadgroups)
+      checkDivisors(checks, count);
+  return checks;
+}
+
+/// A dense kernel has no `lda`, but its caller may still give one.
+static void checkBuiltInStrides(KernelModel &model, const LaunchModel &file) {
+  for (const Buffer &buffer : model.kernel->buffers) {
+    std::string name = "ld" + StringRef(buffer.name).lower();
+    if (!file.arguments.contains(name) || model.kernel->findParam(name))
+      continue;
+    for (auto [size, stride] :
+         zip_equal(ArrayRef(buffer.shape).take_back(2),
+                   ArrayRef(buffer.strides).take_back(2))) {
+      // Where both strides are 1, one axis has length 1, and the first leads.
+      bool leads = stride != 1 || (&stride != &buffer.strides.back() &&
+                                   buffer.strides.back() == 1);
+      if (!leads || size == 1 || !stride.getConstant())
+        continue;
+      Expr given = Expr::param(name);
+      model.argumentChecks.push_back(
+          {{given, Relation::Equal, min(given, 1) * stride},
+           name + " == " + stride.str() + ", or 0"});
+    }
+  }
+}
+
+static void checkArguments(KernelModel &model, const LaunchModel &file) {
+  std::optional<Expr> largest;
+  auto include = [&](StringRef name) {
+    largest = largest ? max(*largest, Expr::param(name)) : Expr::param(name);
+  };
+  for (const SizeRule &rule : model.sizes)
+    include(rule.param);
+  for (const Param *param : concat<const Param *>(model.strides, model.offsets))
+    include(param->name);
+  if (largest)
+    model.argumentChecks.push_back({{*largest, Relation::AtMost, kMaxSize},
+                                    "sizes and strides below 2^31"});
+  if (!model.offer)
+    return;
+  for (auto [name, size] : zip_equal(kSizeNames, model.offer->sizes))
+    if (size.getConstant())
+      addCheck(model.argumentChecks,
+               {Expr::param(name), Relation::Equal, size});
+  checkBuiltInStrides(model, file);
+}
+
+//===----------------------------------------------------------------------===//
+// Parameters from tensors
+//===----------------------------------------------------------------------===//
+
+static std::vector<SizeRule> findSizeRules(const Kernel &kernel) {
+  std::vector<SizeRule> equations, rules;
+  // `K` says more than `(K + 127) / 128` does, so it comes first.
+  for (bool isBare : {true, false})
+    for (const Buffer &buffer : make_filter_range(kernel.buffers, isInput))
+      for (auto [axis, size] : enumerate(buffer.shape))
+        if (isBare == (size.getKind() == Expr::Kind::Param))
+          equations.push_back({"", size, &buffer, axis});
+  // Sizes of outputs alone may be tied to those of inputs.
+  for (const auto &[lhs, relation, rhs] : kernel.requirements)
+    if (relation == Relation::Equal && !lhs.getConstant() &&
+        !rhs.getConstant()) {
+      equations.push_back({"", lhs, nullptr, 0, rhs});
+      equations.push_back({"", rhs, nullptr, 0, lhs});
+    }
+
+  StringSet<> known;
+  auto getUnknowns = [&](const Expr &expr) {
+    SmallSetVector<StringRef, 2> unknowns;
+    expr.forEachParam([&](StringRef name) {
+      if (!known.contains(name))
+        unknowns.insert(name);
+    });
+    return unknowns;
+  };
+  auto isSolvable = [&](const SizeRule &rule) {
+    auto unknowns = getUnknowns(rule.expr);
+    return unknowns.size() == 1 && !kernel.findParam(unknowns[0])->value &&
+           getUnknowns(rule.equals).empty();
+  };
+  for (auto next = find_if(equations, isSolvable); next != equations.end();
+       next = find_if(equations, isSolvable)) {
+    next->param = kernel.findParam(getUnknowns(next->expr)[0])->name;
+    known.insert(next->param);
+    rules.push_back(*next);
+  }
+  return rules;
+}
+
+static void classifyParams(KernelModel &model) {
+  const Kernel &kernel = *model.kernel;
+  model.sizes = findSizeRules(kernel);
+  for (const Param &param : kernel.params) {
+    if (param.value || any_of(model.sizes, [&](const SizeRule &rule) {
+          return rule.param == param.name;
+        }))
+      continue;
+    auto isUsed = [&](const Expr &expr) { return uses(expr, param.name); };
+    bool inShape = false, inStrides = false, inOffset = false;
+    for (const Buffer &buffer : kernel.buffers) {
+      inShape |= any_of(buffer.shape, isUsed);
+      inStrides |= any_of(buffer.strides, isUsed);
+      inOffset |= isUsed(buffer.offset);
+    }
+    (inShape     ? model.scalars
+     : inStrides ? model.strides
+     : inOffset  ? model.offsets
+                 : model.scalars)
+        .push_back(&param);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// The lookup
+//===----------------------------------------------------------------------===//
+
+static Expected<config::Kernel> readConfig(const Kernel &kernel,
+                                           StringRef target) {
+  json::Value file =
+      json::Object{{"target", target},
+                   {"kernels", json::Array{json::Object(*kernel.config)}}};
+  std::string problem;
+  std::optional<config::Config> read =
+      config::read(formatv("{0}", file).str(), kernel.name, nullptr,
+                   [&](const Message &message) { problem += message.str(); });
+  if (!read)
+    return createStringError(problem);
+  return std::move(read->kernels.front());
+}
+
+static Offer makeOffer(const config::Kernel &kernel, uint64_t alignBytes) {
+  const config::Settings &settings = kernel.settings;
+  const gemm::ScheduleRequest &schedule = settings.schedule;
+  Offer offer{settings.dtype, settings.transpose,
+              config::getOperationName(settings)};
+
+  std::array fixed = {settings.m, settings.n, settings.k};
+  std::array hints = {schedule.hintM, schedule.hintN, schedule.hintK};
+  std::array tile = {schedule.tileM.value_or(1), schedule.tileN.value_or(1),
+                     schedule.tileK.value_or(1)};
+  // The dot unit is for a few rows or columns, whether or not the config says
+  // so.
+  if (schedule.unit == gemm::Unit::Dot && !fixed[0] && !fixed[1] && !hints[0] &&
+      !hints[1]) {
+    size_t thin = tile[1] < tile[0];
+    hints[thin] = tile[thin];
+  }
+  // A fixed size beats a hint that is met, and that beats no hint, for which
+  // any size that fills a tile will do.
+  for (size_t axis = 0; axis < 3; ++axis) {
+    std::optional<int64_t> typical = fixed[axis] ? fixed[axis] : hints[axis];
+    offer.sizes[axis] =
+        fixed[axis] ? Expr(*fixed[axis]) : Expr::param(kSizeNames[axis]);
+    offer.low[axis] = std::max<int64_t>(typical.value_or(tile[axis]), 1);
+    offer.high[axis] = typical ? offer.low[axis] : kMaxSize;
+    offer.weight *= fixed[axis] ? 1 : hints[axis] ? 2 : 4;
+  }
+  // Wider loads count for less than the right shape does. None exceeds 16
+  // bytes.
+  offer.weight *= 10 - std::min(Log2_64(alignBytes), 4U);
+  return offer;
+}
+
+//===----------------------------------------------------------------------===//
+// The file
+//===----------------------------------------------------------------------===//
+
+uint64_t KernelModel::getAlignBytes() const {
+  uint64_t bytes = 1;
+  for (const Buffer &buffer : kernel->buffers)
+    if (buffer.access != Access::Scratch)
+      bytes = std::max(bytes, buffer.getAlignBytes());
+  return bytes;
+}
+
+bool LaunchModel::hasOffers() const {
+  return any_of(kernels, [](auto &model) { return model.offer.has_value(); });
+}
+
+static std::string toIdentifier(StringRef text) {
+  SmallVector<std::string> words;
+  while (!(text = text.drop_until(isAlnum)).empty()) {
+    words.push_back(text.take_while(isAlnum).str());
+    text = text.drop_while(isAlnum);
+  }
+  if (words.empty() || isDigit(words[0][0]))
+    words.insert(words.begin(), "kernels");
+  return join(words, "_");
+}
+
+Expected<LaunchModel> LaunchModel::create(const Manifest &manifest) {
+  if (Error error = validate(manifest))
+    return error;
+  LaunchModel file;
+  file.name = toIdentifier(sys::path::stem(manifest.source));
+  auto addArgument = [&](StringRef name, ElementType type) {
+    auto &known = file.arguments.try_emplace(name, type).first->second;
+    if (known != type)
+      known = ElementType::F64;
+  };
+  for (const Kernel &kernel : manifest.kernels) {
+    KernelModel &model = file.kernels.emplace_back(KernelModel{&kernel});
+    model.checks = getChecks(kernel);
+    classifyParams(model);
+    if (kernel.config) {
+      Expected<config::Kernel> read = readConfig(kernel, manifest.target);
+      if (!read)
+        return read.takeError();
+      model.offer = makeOffer(*read, model.getAlignBytes());
+      for (StringRef name : kSizeNames)
+        addArgument(name, ElementType::U32);
+    }
+    for (auto [index, param] : enumerate(kernel.params)) {
+      if (getInfo(param.type).sizeBytes != 4 || param.offsetBytes != 4 * index)
+        return createStringError("kernel '" + kernel.name +
+                                 "': parameters must be adjacent 4-byte "
+                                 "fields, and '" +
+                                 param.name + "' is not");
+      if (!param.value)
+        addArgument(param.name, param.type);
+    }
+    for (const Buffer &buffer : kernel.buffers)
+      file.buffers.insert(buffer.name);
+  }
+  for (KernelModel &model : file.kernels)
+    checkArguments(model, file);
+  return file;
+}

@@ -1,0 +1,86 @@
+//===- LaunchModel.h - What every launcher knows of a kernel --------------===//
+//
+// All reasoning about a manifest happens here, so that a writer only spells.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef MCEMM_LIB_TARGET_HOST_LAUNCHMODEL_H
+#define MCEMM_LIB_TARGET_HOST_LAUNCHMODEL_H
+
+#include "mcemm/Manifest/Manifest.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace mcemm::host {
+
+/// Something that must hold before a launch, and how to say so.
+struct Check {
+  manifest::Requirement requirement;
+  std::string text;
+};
+
+/// How a host with tensors finds a size: `param` is the one unknown of `expr`,
+/// whose value is the length of an input's axis or, with no input, `equals`.
+struct SizeRule {
+  llvm::StringRef param;
+  manifest::Expr expr;
+  const manifest::Buffer *input = nullptr;
+  size_t axis = 0;
+  manifest::Expr equals;
+};
+
+/// What a kernel from a config computes, and the shapes that it suits. Among
+/// kernels of one operation that accept a launch, the best has the least
+/// `weight` times, for each of M, N and K, max(1, low / size, size / high).
+struct Offer {
+  std::string dtype, transpose;
+  /// The rest of a derived name, without sizes, alignment or schedule.
+  std::string epilogue;
+  std::array<manifest::Expr, 3> sizes;
+  std::array<uint64_t, 3> low, high;
+  uint64_t weight = 1;
+};
+
+struct KernelModel {
+  const manifest::Kernel *kernel;
+  /// Divisors come before what divides by them.
+  std::vector<Check> checks;
+  /// For a host that passes the same arguments to any kernel of the file: the
+  /// range of each, and agreement with the values that are built in.
+  std::vector<Check> argumentChecks;
+
+  /// For a host with tensors, each parameter with no `value` is found by one of
+  /// these rules, in order; or is a stride; or an offset, which is 0; or a
+  /// scalar, which the caller gives.
+  std::vector<SizeRule> sizes;
+  std::vector<const manifest::Param *> strides, offsets, scalars;
+
+  std::optional<Offer> offer;
+
+  /// The strictest alignment that the caller's buffers must have.
+  uint64_t getAlignBytes() const;
+};
+
+/// Refers to the manifest, which must outlive it.
+struct LaunchModel {
+  static llvm::Expected<LaunchModel> create(const manifest::Manifest &manifest);
+
+  bool hasOffers() const;
+
+  /// The source's name with no extension, as an identifier.
+  std::string name;
+  std::vector<KernelModel> kernels;
+  /// All that the file's kernels take from a caller. One that has two types is
+  /// an f64, which holds both.
+  llvm::MapVector<llvm::StringRef, manifest::ElementType> arguments;
+  llvm::SetVector<llvm::StringRef> buffers;
+};
+
+inline bool isInput(const manifest::Buffer &buffer) {
+  return buffer.access == manifest::Access::Read ||
+         buffer.access == manifest::Access::ReadWrite;
+}
+
+} // namespace mcemm::host
+
+#endif // MCEMM_LIB_TARGET_HOST_LAUNCHMODEL_H

@@ -1,0 +1,64 @@
+//===- Writers.h - One writer for each host, and what they share ----------===//
+
+#ifndef MCEMM_LIB_TARGET_HOST_WRITERS_H
+#define MCEMM_LIB_TARGET_HOST_WRITERS_H
+
+#include "LaunchModel.h"
+
+#include "mcemm/Target/Host/Host.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mcemm::host {
+
+std::string writeC(const LaunchModel &file, const Request &request);
+std::string writeSwift(const LaunchModel &file, const Request &request);
+std::string writeTorch(const LaunchModel &file, const Request &request);
+std::string writeMLX(const LaunchModel &file, const Request &request);
+llvm::Expected<std::vector<File>> writeGpumkat(const Request &request);
+
+/// The text of a file in Runtime/, with each `@key@` replaced by its value.
+/// Values are not searched in turn.
+std::string fillTemplate(llvm::StringRef name,
+                         const llvm::StringMap<std::string> &values = {});
+
+std::string getSourceText(const Request &request);
+/// The value of the source's `MTLLanguageVersion`, such as "0x30001".
+std::string getVersionCode(const Request &request);
+
+/// `text` in double quotes, as C, Swift and Python all read it.
+std::string quote(llvm::StringRef text);
+
+/// Such as "A: f16[M, K], strides (lda, 1)".
+std::string describe(const manifest::Buffer &buffer);
+
+template <typename Range, typename Spell>
+std::string joinMapped(Range &&range, Spell spell,
+                       llvm::StringRef separator = ", ") {
+  return llvm::join(
+      llvm::map_to_vector(
+          range, [&](const auto &item) -> std::string { return spell(item); }),
+      separator);
+}
+
+/// Gives each name an identifier of its own: the name, with as many `_` after
+/// it as it takes to avoid the reserved words and earlier identifiers.
+class Names {
+public:
+  /// The words have white space between them.
+  explicit Names(llvm::StringRef reserved = "");
+
+  /// The same each time for one name.
+  const std::string &get(llvm::StringRef name);
+  /// Different each time.
+  std::string claim(std::string name);
+
+private:
+  llvm::StringSet<> taken;
+  llvm::StringMap<std::string> given;
+};
+
+} // namespace mcemm::host
+
+#endif // MCEMM_LIB_TARGET_HOST_WRITERS_H
