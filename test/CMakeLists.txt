@@ -5,6 +5,10 @@ endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_subdirectory(Unit)
+
+mcemm_add_tool(mcemm-fake-gpu FOR_TESTS
+  SOURCES Runner/Metal/Inputs/FakeGpu.cpp LINK McemmRunnerMetalCore MLIRIR)
 
 get_property(tools GLOBAL PROPERTY MCEMM_TOOLS)
 get_property(test_tools GLOBAL PROPERTY MCEMM_TEST_TOOLS)
