@@ -1,0 +1,53 @@
+# All that needs Apple's tools. `.ci/run` covers the rest.
+name: macOS
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+
+      - name: Build
+        id: build
+        run: tools/dev build
+
+      - name: Test
+        run: tools/dev test
+
+      - name: Pass every test kernel through Apple's compiler
+        if: ${{ !cancelled() && steps.build.outcome == 'success' }}
+        run: tools/check-metal
+
+      - name: Build the examples against an unpacked archive
+        if: ${{ !cancelled() && steps.build.outcome == 'success' }}
+        run: |
+          cpack --config build/CPackConfig.cmake -B "$RUNNER_TEMP"
+          cd "$RUNNER_TEMP"
+          mkdir mcemm
+          tar -xzf mcemm-*.tar.gz -C mcemm --strip-components 1
+          cp -R mcemm/share/doc/mcemm/examples/hosts .
+          cd hosts
+          cmake -B build -DCMAKE_PREFIX_PATH="$RUNNER_TEMP/mcemm"
+          cmake --build build
+          test -s build/layers/layers.metallib
+          ../mcemm/bin/mcemm layers.json --emit=swift --embed-source
+          swiftc main.swift layers.swift -framework CoreGraphics -o linear
+
+      # A hosted runner's GPU is virtual, and may lack SIMD-group matrices.
+      - name: Run on the GPU
+        continue-on-error: true
+        run: |
+          cd "$RUNNER_TEMP/hosts"
+          test "$(build/linear)" = 65.0
+          test "$(./linear)" = 65.0
+          ../mcemm/bin/mcemm-run layers.metal --device metal
