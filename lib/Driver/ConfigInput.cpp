@@ -42,14 +42,9 @@ static std::optional<config::Config> readConfig(const Request &request) {
     std::string text = settings.name + ": " + settings.getFormula();
     for (const std::string &reason : choice.reasons)
       text += "\n  " + reason;
-    const gemm::Target &target = *config->target;
-    gemm::Resources used =
-        gemm::estimateResources(choice.schedule, settings.getProblem());
     text +=
-        formatv("\n  {0} threads, {1} of {2} bytes of threadgroup memory, "
-                "about {3} of {4} registers, {5:F1} FLOP per byte loaded",
-                used.threads, used.threadgroupBytes, target.maxThreadgroupBytes,
-                used.registers, target.maxRegisters, used.flopPerByte);
+        "\n  " + gemm::describeResources(choice.schedule, settings.getProblem(),
+                                         *config->target);
     request.handler(
         {Message::Severity::Remark, request.options.fileName, line, 0, text});
   }

@@ -73,8 +73,10 @@ static LogicalResult convert(ModuleOp module) {
       if (failed(checkLaunch(launch, kernel, program)))
         return failure();
       auto source = kernel->getParentOfType<gpu::GPUModuleOp>();
-      if (sources.insert(source) && (failed(hoistAddresses(source)) ||
-                                     failed(adoptFunctions(source, helpers))))
+      if (sources.insert(source) &&
+          (failed(hoistAddresses(source)) ||
+           failed(lowerScalarTypes(source, helpers)) ||
+           failed(adoptFunctions(source, helpers))))
         return failure();
       kernels.push_back(lowerKernel(kernel, getParamsType(program), helpers));
       if (!kernels.back() || failed(helpers.adopt(kernels.back(), source)) ||

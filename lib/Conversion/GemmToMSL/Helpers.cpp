@@ -68,12 +68,15 @@ LogicalResult Helpers::adopt(Operation *function, Operation *anchor) {
   return success();
 }
 
-/// What Metal calls a vector of floats, or would if it had one so long.
+/// What Metal calls a vector, or would if it had one so long.
 static std::string getName(VectorType type) {
   Type element = type.getElementType();
-  return (element.isF16()    ? "half"
-          : element.isBF16() ? "bfloat"
-                             : "float") +
+  return (element.isF16()        ? "half"
+          : element.isBF16()     ? "bfloat"
+          : element.isF32()      ? "float"
+          : element.isF64()      ? "double"
+          : element.isInteger(8) ? "char"
+                                 : "int") +
          std::to_string(type.getNumElements());
 }
 
@@ -98,10 +101,31 @@ func::FuncOp Helpers::getElementOfWords(VectorType type) {
   return function;
 }
 
+func::FuncOp Helpers::getComplexProduct(VectorType type) {
+  auto [function, isNew] = declare(
+      "complex_product_" + getName(type),
+      FunctionType::get(type.getContext(), {type, type}, type), {"x", "y"});
+  if (!isNew)
+    return function;
+  KernelBuilder b(function);
+  b.setInsertionPointToStart(&function.front());
+  ValueRange factors = function.getArguments();
+  auto times = [&](int64_t ofX, int64_t ofY) {
+    Value x = b.extract(factors[0], b.index(ofX));
+    return b.multiply(x, b.extract(factors[1], b.index(ofY)));
+  };
+  SmallVector<Value> terms{times(0, 0), times(1, 1), times(0, 1), times(1, 0)};
+  SmallVector<Value> parts{arith::SubFOp::create(b, terms[0], terms[1]),
+                           b.add(terms[2], terms[3])};
+  func::ReturnOp::create(
+      b, vector::FromElementsOp::create(b, type, parts).getResult());
+  return function;
+}
+
 /// Reads the elements one by one.
 static Value loadElements(KernelBuilder &b, VectorType type, Value pointer,
                           Index first, Index end) {
-  Value zero = b.variable("v", b.getZeroAttr(type));
+  Value zero = b.variable("v", type);
   return b.reduce("e", type.getNumElements(), zero, [&](Index e, Value before) {
     return b.choose(
         first + e < end,
@@ -150,10 +174,13 @@ func::FuncOp Helpers::getEdgeLoad(VectorType type, int64_t alignBytes) {
       Value part = func::CallOp::create(b, getEdgeLoad(half, alignBytes / 2),
                                         ValueRange{at, first + start, end})
                        .getResult(0);
-      part = named(
-          msl::AsTypeOp::create(b, VectorType::get(2, b.getI32Type()), part),
-          start ? "high" : "low");
-      words.append({b.extract(part, b.index(0)), b.extract(part, b.index(1))});
+      int64_t count = width / 2 * getElementBytes(type) / kWordBytes;
+      if (Type asWords = getElementsType(b.getI32Type(), count);
+          part.getType() != asWords)
+        part = msl::AsTypeOp::create(b, asWords, part);
+      named(part, start ? "high" : "low");
+      for (int64_t word : llvm::seq(count))
+        words.push_back(b.extract(part, b.index(word)));
     }
     return vector::FromElementsOp::create(b, convertDataType(type), words);
   };
@@ -197,7 +224,7 @@ LogicalResult Helpers::callMissingMath(Operation *root) {
         return op->emitOpError("could not be expanded");
     }
     Value result =
-        func::CallOp::create(b, function, b.widen(op->getOperand(0), f32))
+        func::CallOp::create(b, function, b.convert(op->getOperand(0), f32))
             .getResult(0);
     if (type != f32)
       result = arith::TruncFOp::create(b, type, result);

@@ -139,7 +139,8 @@ KernelLowering::Results KernelLowering::lower(FragmentOriginOp) {
 }
 
 KernelLowering::Results KernelLowering::lower(gpu::SubgroupReduceOp op) {
-  if (op.getOp() != gpu::AllReduceOperation::ADD || !op.getType().isF32())
+  if (op.getOp() != gpu::AllReduceOperation::ADD ||
+      !(op.getType().isF32() || op.getType().isInteger(32)))
     return {};
   Value total = get(op.getValue());
   int64_t lanes = op.getClusterSize().value_or(kSimdWidth);
@@ -261,8 +262,9 @@ LogicalResult KernelLowering::lowerOp(Operation *op) {
           })
           .Case([&](gpu::ReturnOp) { return one(msl::ReturnOp::create(b)); })
           .Default([&](Operation *) {
-            copied = true;
-            return Results();
+            std::optional<Results> lowered = lowerCooperativeOp(b, op, mapping);
+            copied = !lowered;
+            return lowered.value_or(Results());
           });
   if (copied)
     return copy(op);

@@ -111,7 +111,10 @@ manifest::Buffer ProgramReader::readBuffer(BufferOp op) {
   buffer.name = op.getName();
   Type element = op.getType().getElementType();
   std::string type =
-      element.isInteger(1) ? "bool" : llvm::formatv("{0}", element).str();
+      element.isInteger(1) ? "bool"
+      : isa<ComplexType>(element)
+          ? "complex" + std::to_string(8 * getElementBytes(element))
+          : llvm::formatv("{0}", element).str();
   if (std::optional<manifest::ElementType> parsed =
           manifest::parseElementType(type))
     buffer.type = *parsed;

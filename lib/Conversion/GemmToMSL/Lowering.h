@@ -28,6 +28,9 @@ public:
   /// `(words, e)`: element `e` of a long vector.
   mlir::func::FuncOp getElementOfWords(mlir::VectorType type);
 
+  /// The product of two complex numbers, each a vector of two.
+  mlir::func::FuncOp getComplexProduct(mlir::VectorType type);
+
   /// Replaces the math ops under `root` that Metal has no function for.
   mlir::LogicalResult callMissingMath(mlir::Operation *root);
 
@@ -44,6 +47,16 @@ private:
   mlir::ModuleOp module;
   mlir::SymbolTable symbols;
 };
+
+/// Rewrites, in place, the values under `root` that Metal has no type for:
+/// complex numbers become vectors of two, and booleans in memory become bytes.
+mlir::LogicalResult lowerScalarTypes(mlir::Operation *root, Helpers &helpers);
+
+/// Builds the counterpart of an op of the tensor unit, whose operands are in
+/// `mapping`, and gives its results. Nothing for any other op.
+std::optional<llvm::SmallVector<mlir::Value, 2>>
+lowerCooperativeOp(KernelBuilder &b, mlir::Operation *op,
+                   const mlir::IRMapping &mapping);
 
 /// `name`, or if Metal does not allow that, something like it.
 std::string getLegalName(llvm::StringRef name);

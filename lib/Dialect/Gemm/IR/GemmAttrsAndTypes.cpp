@@ -51,17 +51,13 @@ void GemmDialect::registerAttributesAndTypes() {
 // Types
 //===----------------------------------------------------------------------===//
 
-static LogicalResult verifyElementType(EmitError emitError, Type type) {
-  if (!isa<Float16Type, BFloat16Type, Float32Type>(type))
-    return emitError() << "elements must be f16, bf16 or f32, not " << type;
-  return success();
-}
-
 LogicalResult TileType::verify(EmitError emitError, int64_t rows,
                                int64_t columns, Type elementType) {
   if (rows < 1 || columns < 1)
     return emitError() << "a tile cannot be empty";
-  return verifyElementType(emitError, elementType);
+  if (!isScalar(elementType) || elementType.isIndex())
+    return emitError() << "elements must be numbers, not " << elementType;
+  return success();
 }
 
 LogicalResult FragmentType::verify(EmitError emitError, int64_t rows,
@@ -69,7 +65,10 @@ LogicalResult FragmentType::verify(EmitError emitError, int64_t rows,
   if (rows != kFragmentSize || columns != kFragmentSize)
     return emitError() << "a fragment must be 8x8, not " << rows << "x"
                        << columns;
-  return verifyElementType(emitError, elementType);
+  if (!isa<Float16Type, BFloat16Type, Float32Type>(elementType))
+    return emitError() << "elements must be f16, bf16 or f32, not "
+                       << elementType;
+  return success();
 }
 
 //===----------------------------------------------------------------------===//
@@ -100,6 +99,38 @@ LogicalResult TargetAttr::verify(EmitError emitError, StringRef family) {
 }
 
 //===----------------------------------------------------------------------===//
+// EncodingAttr
+//===----------------------------------------------------------------------===//
+
+Attribute EncodingAttr::parse(AsmParser &parser, Type) {
+  SMLoc loc = parser.getCurrentLocation();
+  StringRef format;
+  SmallVector<int64_t> arguments;
+  if (parser.parseLess() || parser.parseKeyword(&format) ||
+      parser.parseCommaSeparatedList(
+          AsmParser::Delimiter::OptionalSquare,
+          [&] { return parser.parseInteger(arguments.emplace_back()); }) ||
+      parser.parseGreater())
+    return {};
+  return parser.getChecked<EncodingAttr>(loc, parser.getContext(), format,
+                                         ArrayRef(arguments));
+}
+
+void EncodingAttr::print(AsmPrinter &printer) const {
+  printer << '<' << getFormat();
+  if (!getArguments().empty())
+    printer << '[' << getArguments() << ']';
+  printer << '>';
+}
+
+LogicalResult EncodingAttr::verify(EmitError emitError, StringRef format,
+                                   ArrayRef<int64_t> arguments) {
+  if (llvm::Error error = describeFormat(format, arguments).takeError())
+    return emitError() << llvm::toString(std::move(error));
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
 // ScheduleAttr
 //===----------------------------------------------------------------------===//
 
@@ -117,6 +148,8 @@ static SmallVector<NumericEntry> getNumericEntries() {
   using R = ScheduleRequest;
   return {{"tile", {&R::tileM, &R::tileN, &R::tileK}},
           {"warp", {&R::warpM, &R::warpN, &R::warpK}},
+          {"thread", {&R::threadM, &R::threadN}},
+          {"unroll", {&R::unroll}},
           {"stages", {&R::stages}},
           {"padding", {&R::paddingBytes}},
           {"swizzle", {&R::swizzle}},
@@ -151,13 +184,16 @@ static ParseResult parseEntry(AsmParser &parser, SMLoc loc, StringRef key,
     if (parser.parseKeyword(&word))
       return failure();
     if (!(request.unit = symbolizeUnit(word)))
-      return parser.emitError(loc, "unit must be matrix or dot, not ") << word;
+      return parser.emitError(
+                 loc, "unit must be matrix, dot, thread or tensor, not ")
+             << word;
     return success();
   }
-  if (key == "prefetch") {
+  if (key == "prefetch" || key == "relaxed") {
     if (parser.parseOptionalKeyword(&word, {"true", "false"}))
-      return parser.emitError(loc, "prefetch must be true or false");
-    request.prefetch = word == "true";
+      return parser.emitError(loc) << key << " must be true or false";
+    (key == "prefetch" ? request.prefetch : request.relaxedPrecision) =
+        word == "true";
     return success();
   }
   if (key == "split_k") {
@@ -172,8 +208,10 @@ static ParseResult parseEntry(AsmParser &parser, SMLoc loc, StringRef key,
     return success();
   }
   return parser.emitError(loc, "unknown entry '")
-         << key << "'; the entries are unit, tile, warp, stages, padding, "
-         << "prefetch, swizzle, split_k and hint";
+         << key
+         << "'; the entries are unit, tile, warp, thread, unroll, stages, "
+            "padding, "
+         << "prefetch, relaxed, swizzle, split_k and hint";
 }
 
 Attribute ScheduleAttr::parse(AsmParser &parser, Type) {
@@ -213,6 +251,9 @@ void ScheduleAttr::print(AsmPrinter &printer) const {
   }
   if (request.prefetch)
     os << comma << "prefetch = " << (*request.prefetch ? "true" : "false");
+  if (request.relaxedPrecision)
+    os << comma
+       << "relaxed = " << (*request.relaxedPrecision ? "true" : "false");
   if (request.splitK == kAutoSplitK)
     os << comma << "split_k = auto";
   else if (request.splitK)

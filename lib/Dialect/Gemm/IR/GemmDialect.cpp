@@ -42,7 +42,11 @@ static bool isIdentifier(Attribute attr) {
 static LogicalResult verifyNames(Operation *op, NamedAttribute attr,
                                  std::optional<int64_t> count) {
   auto names = dyn_cast<ArrayAttr>(attr.getValue());
-  if (!names || !llvm::all_of(names, isIdentifier))
+  auto isAllowed = [&](Attribute name) {
+    return isIdentifier(name) || (attr.getName() == kStridesAttr &&
+                                  name == StringAttr::get(op->getContext()));
+  };
+  if (!names || !llvm::all_of(names, isAllowed))
     return op->emitError() << attr.getName()
                            << " must be a list of identifiers";
   if (count && int64_t(names.size()) != *count)
@@ -78,13 +82,23 @@ static LogicalResult verifyInterfaceAttribute(Operation *op, Type type,
       return op->emitError() << name << " must be an identifier";
     return success();
   }
-  if (name != kSizesAttr && name != kStridesAttr && name != kAlignAttr)
+  if (name != kSizesAttr && name != kStridesAttr && name != kAlignAttr &&
+      name != kColumnMajorAttr)
     return op->emitError() << "unknown attribute " << name;
 
   auto shaped = dyn_cast<ShapedType>(type);
   if (!shaped || !shaped.hasRank())
     return op->emitError() << name << " needs a ranked tensor or memref, not "
                            << type;
+  // A `reference` would not agree with such a manifest.
+  if (name == kColumnMajorAttr) {
+    if (!isa<UnitAttr>(attr.getValue()) || shaped.getRank() < 2 ||
+        !op->hasAttr(kConfigAttr))
+      return op->emitError()
+             << name << " marks a matrix of a function that comes from a "
+             << "config; elsewhere a memref with a strided layout would work";
+    return success();
+  }
   if (name == kSizesAttr)
     return verifyNames(op, attr, shaped.getRank());
   if (name == kStridesAttr) {

@@ -37,10 +37,18 @@ static LogicalResult verifyAccumulator(Operation *op, Value tile) {
       grid ? grid.getSchedule().getRequest().getIfComplete() : std::nullopt;
   TileType type = alloc.getType();
   if (!schedule || type.getRows() != schedule->tileM ||
-      type.getColumns() != schedule->tileN || !type.getElementType().isF32())
-    return op->emitOpError("needs an f32 accumulator of the shape that the "
+      type.getColumns() != schedule->tileN)
+    return op->emitOpError("needs an accumulator of the shape that the "
                            "schedule of its gemm.grid gives");
   return success();
+}
+
+/// Whether `to` holds every value of `from`.
+static bool canWiden(Type from, Type to) {
+  return from == to ||
+         (from.isIntOrFloat() && to.isIntOrFloat() &&
+          (from.isInteger() || !to.isInteger()) &&
+          from.getIntOrFloatBitWidth() < to.getIntOrFloatBitWidth());
 }
 
 /// Keeps the bounds that are present.
@@ -77,8 +85,12 @@ LogicalResult GridOp::verifyRegions() {
 }
 
 LogicalResult LoadTileOp::verify() {
+  // An encoded matrix is decoded straight to the tile's type.
   return verifyWindow(*this, getMatrix(), getIndices(),
-                      getTile().getType().getElementType(), 2);
+                      getMatrix().getDefiningOp<DecodeOp>()
+                          ? getElementTypeOrSelf(getMatrix())
+                          : getTile().getType().getElementType(),
+                      2);
 }
 
 SmallVector<TileBound> LoadTileOp::getTileBounds() {
@@ -92,11 +104,15 @@ void LoadTileOp::dropBounds() {
 
 LogicalResult StageTileOp::verify() {
   TileType tile = getTile().getType();
-  if (failed(verifyWindow(*this, getBuffer(), getIndices(),
-                          tile.getElementType(), 2)))
+  Type element = getElementTypeOrSelf(getBuffer());
+  if (failed(verifyWindow(*this, getBuffer(), getIndices(), element, 2)))
     return failure();
+  if (!canWiden(tile.getElementType(), element))
+    return emitOpError() << "cannot widen " << tile.getElementType() << " to "
+                         << element;
   ArrayRef<int64_t> room = getBuffer().getType().getShape().take_back(2);
-  if (room[0] < tile.getRows() || room[1] < tile.getColumns())
+  if (room[getTransposed()] < tile.getRows() ||
+      room[!getTransposed()] < tile.getColumns())
     return emitOpError() << "has a buffer too small for " << tile;
   return success();
 }
@@ -106,13 +122,23 @@ LogicalResult MultiplyTilesOp::verify() {
        {std::pair<Value, ValueRange>{getA(), getIndicesA()},
         {getB(), getIndicesB()}}) {
     Type type = getElementTypeOrSelf(matrix);
-    if (!isa<Float16Type, BFloat16Type, Float32Type>(type))
-      return emitOpError() << "multiplies f16, bf16 or f32, not " << type;
+    Type sum = getAccumulator().getType().getElementType();
+    // Small integers may be staged as the f16 that hold them exactly.
+    if (!canWiden(type, sum) && !(type.isF16() && sum.isInteger()))
+      return emitOpError() << "cannot sum " << type << " in " << sum;
     if (failed(verifyWindow(*this, matrix, indices, type, 2)))
       return failure();
   }
   if (failed(verifyAccumulator(*this, getAccumulator())))
     return failure();
+  if (getAccumulator().getDefiningOp<AllocTileOp>().getPair() !=
+          bool(getSecondB()) ||
+      (getSecondB() && getSecondB().getType() != getB().getType()))
+    return emitOpError(
+        "needs a pair of accumulators for, and only for, two B of one type");
+  for (Value scaled : llvm::concat<Value>(getScaledA(), getScaledB()))
+    if (!scaled.getDefiningOp<DecodeOp>())
+      return emitOpError("takes scales only from a gemm.decode");
   ScheduleAttr schedule = (*this)->getParentOfType<GridOp>().getSchedule();
   if (schedule.getRequest().tileK != int64_t(getDepth()))
     return emitOpError(
@@ -178,9 +204,19 @@ LogicalResult WriteOp::verify() {
 }
 
 LogicalResult StoreOp::verify() {
-  if (!llvm::is_contained({1u, 2u, 4u}, getSums().size()))
-    return emitOpError() << "takes 1, 2 or 4 sums, not " << getSums().size();
-  return verifyStore(*this, getIndices());
+  if (failed(verifyStore(*this, getIndices())))
+    return failure();
+  Block &epilogue = (*this)->getParentOfType<GridOp>().getEpilogue().front();
+  TypeRange each = TypeRange(epilogue.getArgumentTypes())
+                       .drop_back(getPosition(epilogue).size());
+  SmallVector<Type> expected;
+  for (int neighbours = 1; neighbours <= 4; ++neighbours) {
+    llvm::append_range(expected, each);
+    if (neighbours != 3 && llvm::equal(getSums().getTypes(), expected))
+      return success();
+  }
+  return emitOpError() << "takes the epilogue's sums (" << each
+                       << ") for 1, 2 or 4 neighbours";
 }
 
 LogicalResult LoadFragmentOp::verify() {

@@ -16,6 +16,10 @@ static ArrayRef<int64_t> getResultShape(Operation *op) {
   return cast<ShapedType>(op->getResult(0).getType()).getShape();
 }
 
+bool gemm::isScalar(Type type) {
+  return type.isIntOrIndexOrFloat() || isa<ComplexType>(type);
+}
+
 ArrayRef<BlockArgument> gemm::getPosition(Block &epilogue) {
   return ArrayRef<BlockArgument>(epilogue.getArguments())
       .drop_while([](BlockArgument a) { return !a.getType().isIndex(); });
@@ -52,13 +56,18 @@ static LogicalResult verifyEpilogueArguments(Operation *op, Block &block) {
              << " indices, but results of rank " << rank;
     return success();
   }
-  if (block.getNumArguments() == 1)
+  // A grid's sums are checked where they are stored.
+  SmallVector<Type> sums(
+      TypeRange(block.getArgumentTypes()).drop_back(getPosition(block).size()));
+  if (auto matmul = dyn_cast<MatmulOp>(op))
+    sums.assign(matmul.getBs().size(), matmul.getSumType());
+  if (block.getNumArguments() == sums.size())
     expected.clear();
-  expected.insert(expected.begin(), Float32Type::get(op->getContext()));
-  if (!llvm::equal(block.getArgumentTypes(), expected))
+  expected.insert(expected.begin(), sums.begin(), sums.end());
+  if (sums.empty() || !llvm::equal(block.getArgumentTypes(), expected))
     return op->emitOpError()
-           << "needs an epilogue that takes an f32 sum, alone "
-           << "or followed by " << rank << " indices";
+           << "needs an epilogue that takes the sum (" << TypeRange(sums)
+           << "), alone or followed by " << rank << " indices";
   return success();
 }
 
@@ -95,7 +104,6 @@ LogicalResult gemm::verifyEpilogue(EpilogueOpInterface op) {
            << "expected gemm.yield of an element of each result: "
            << TypeRange(elementTypes);
 
-  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
   for (Operation &inner : block) {
     if (auto read = dyn_cast<ElementOp>(inner)) {
       if (failed(verifySizes(read, shape)))
@@ -130,17 +138,70 @@ unsigned MatmulOp::getDimNOfB() {
   return getInnerDim(getB(), !getTransposeB());
 }
 
+Type MatmulOp::getSumType() {
+  Type a = getElementTypeOrSelf(getA()), b = getElementTypeOrSelf(getB());
+  if (isa<FloatType>(a) && isa<FloatType>(b))
+    return a.isF64() || b.isF64() ? Type(Float64Type::get(getContext()))
+                                  : Float32Type::get(getContext());
+  if (a != b)
+    return nullptr;
+  return a.isInteger() ? IntegerType::get(getContext(), 32) : a;
+}
+
+static LogicalResult verifyOperands(MatmulOp op) {
+  Type sum = op.getSumType();
+  if (!sum)
+    return op.emitOpError()
+           << "cannot multiply " << getElementTypeOrSelf(op.getA()) << " by "
+           << getElementTypeOrSelf(op.getB())
+           << "; only float types may differ";
+  if ((op.getConjugateA() || op.getConjugateB()) && !isa<ComplexType>(sum))
+    return op.emitOpError("can conjugate only complex operands");
+  if (op.getSecondB()) {
+    auto getEncoding = [](Value b) {
+      auto decode = b.getDefiningOp<DecodeOp>();
+      return decode ? decode.getEncoding() : nullptr;
+    };
+    if (op.getSecondB().getType() != op.getB().getType() ||
+        getEncoding(op.getSecondB()) != getEncoding(op.getB()))
+      return op.emitOpError("needs both B of one type and encoding");
+  }
+  if (!op.getGroups())
+    return success();
+
+  if (op.getA().getType().getRank() != 2 ||
+      op.getB().getType().getRank() != 3 || op.getTransposeA())
+    return op.emitOpError("with groups needs an A of rank 2 that is not "
+                          "transposed, and a B of rank 3");
+  int64_t groups = op.getB().getType().getDimSize(0);
+  int64_t offsets = op.getGroups().getType().getDimSize(0);
+  if (offsets == 0 ||
+      (ShapedType::isStatic(groups) && !mayBeEqual(groups + 1, offsets)))
+    return op.emitOpError() << "has " << offsets
+                            << " offsets, but needs one more than B has groups";
+  return success();
+}
+
 LogicalResult MatmulOp::verifyRegions() {
-  if (failed(verifyEpilogue(*this)))
+  if (failed(verifyOperands(*this)) || failed(verifyEpilogue(*this)))
     return failure();
-  if (getEpilogue().empty() &&
-      (getNumResults() != 1 ||
-       !isa<FloatType>(getElementTypeOrSelf(getResult(0)))))
-    return emitOpError("without an epilogue needs one result, of a float type");
+  Type sum = getSumType();
+  auto canHoldSum = [&](Type result) {
+    Type element = getElementTypeOrSelf(result);
+    return element == sum || (isa<FloatType>(element) && isa<FloatType>(sum));
+  };
+  if (getEpilogue().empty() && (getNumResults() != getBs().size() ||
+                                !llvm::all_of(getResultTypes(), canHoldSum))) {
+    InFlightDiagnostic error =
+        emitOpError("without an epilogue needs one result for each B, of ");
+    return isa<FloatType>(sum) ? error << "a float type" : error << sum;
+  }
 
   ArrayRef<int64_t> a = getA().getType().getShape();
   ArrayRef<int64_t> b = getB().getType().getShape();
   ArrayRef<int64_t> d = getResultShape(*this);
+  if (getGroups())
+    b = b.drop_front();
   size_t rank = std::max(a.size(), b.size());
   if (d.size() != rank)
     return emitOpError() << "has a result of rank " << d.size()
@@ -150,9 +211,11 @@ LogicalResult MatmulOp::verifyRegions() {
     return shape.size() == 3 ? shape.front() : ShapedType::kDynamic;
   };
   const std::tuple<StringRef, StringRef, int64_t, StringRef, int64_t> pairs[] =
-      {{"K", "A", a[getDimKOfA()], "B", b[getDimKOfB()]},
+      {{"K", "A", a[getDimKOfA()], "B",
+        getB().getType().getDimSize(getDimKOfB())},
        {"M", "A", a[getDimMOfA()], "the result", d[rank - 2]},
-       {"N", "B", b[getDimNOfB()], "the result", d[rank - 1]},
+       {"N", "B", getB().getType().getDimSize(getDimNOfB()), "the result",
+        d[rank - 1]},
        {"a batch of", "A", batch(a), "B", batch(b)},
        {"a batch of", "A", batch(a), "the result", batch(d)},
        {"a batch of", "B", batch(b), "the result", batch(d)}};
@@ -161,6 +224,60 @@ LogicalResult MatmulOp::verifyRegions() {
       return emitOpError() << "has " << what << " " << firstSize << " in "
                            << first << " but " << secondSize << " in "
                            << second;
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// DecodeOp
+//===----------------------------------------------------------------------===//
+
+static bool hasType(Type element, Format::Element expected) {
+  switch (expected) {
+  case Format::Element::Byte:
+    return element.isSignlessInteger(8);
+  case Format::Element::Word:
+    return element.isSignlessInteger(32);
+  case Format::Element::F32:
+    return element.isF32();
+  case Format::Element::Float:
+    return isa<Float16Type, BFloat16Type, Float32Type>(element);
+  }
+  llvm_unreachable("all are covered");
+}
+
+LogicalResult DecodeOp::verify() {
+  Format format = getEncoding().getDescription();
+  if (getParts().size() != format.parts.size())
+    return emitOpError() << "has " << getParts().size() << " parts, but "
+                         << getEncoding().getFormat() << " has "
+                         << format.parts.size();
+  for (auto [value, part] : llvm::zip_equal(getParts(), format.parts)) {
+    auto type = cast<RankedTensorType>(value.getType());
+    if (type.getRank() != getType().getRank() ||
+        !hasType(type.getElementType(), part.element))
+      return emitOpError() << "needs " << part.role << " of rank "
+                           << getType().getRank() << " and of "
+                           << stringifyElement(part.element) << ", not "
+                           << type;
+  }
+  int64_t columns = getType().getShape().back();
+  if (ShapedType::isStatic(columns) && columns % format.blockLength != 0)
+    return emitOpError() << "has " << columns
+                         << " columns, which is not a multiple of the "
+                         << format.blockLength << " in a block";
+
+  for (OpOperand &use : getResult().getUses()) {
+    Operation *user = use.getOwner();
+    auto matmul = dyn_cast<MatmulOp>(user);
+    if (matmul && (use.getOperandNumber() == 0 ? matmul.getTransposeA()
+                                               : !matmul.getTransposeB()))
+      return user->emitOpError(
+          "needs an encoded A not to be transposed, and an encoded B to be");
+    if (!matmul && !isa<LoadTileOp, MultiplyTilesOp>(user) &&
+        user->getName().stripDialect() != "dim")
+      return user->emitOpError(
+          "cannot use the result of gemm.decode, which only a product can");
+  }
   return success();
 }
 

@@ -42,6 +42,14 @@ void gemm::printEpilogue(OpAsmPrinter &printer, Operation *op, Region &region) {
   printRegionWithArguments(printer, op, region);
 }
 
+ParseResult gemm::parseSameType(
+    OpAsmParser &, const std::optional<OpAsmParser::UnresolvedOperand> &operand,
+    Type model, Type &type) {
+  if (operand)
+    type = model;
+  return success();
+}
+
 ParseResult ElementwiseOp::parse(OpAsmParser &parser, OperationState &state) {
   Type index = parser.getBuilder().getIndexType();
   SmallVector<OpAsmParser::Argument> position;

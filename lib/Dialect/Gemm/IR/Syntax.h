@@ -19,6 +19,14 @@ mlir::ParseResult parseEpilogue(mlir::OpAsmParser &parser,
 void printEpilogue(mlir::OpAsmPrinter &printer, mlir::Operation *op,
                    mlir::Region &region);
 
+/// Nothing: an optional operand has the type of another.
+mlir::ParseResult parseSameType(
+    mlir::OpAsmParser &parser,
+    const std::optional<mlir::OpAsmParser::UnresolvedOperand> &operand,
+    mlir::Type model, mlir::Type &type);
+inline void printSameType(mlir::OpAsmPrinter &, mlir::Operation *, mlir::Value,
+                          mlir::Type, mlir::Type) {}
+
 } // namespace mcemm::gemm
 
 #endif // MCEMM_LIB_DIALECT_GEMM_IR_SYNTAX_H

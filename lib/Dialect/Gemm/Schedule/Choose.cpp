@@ -10,13 +10,13 @@
 #include "mcemm/Dialect/Gemm/Schedule/Layout.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
+
+#include <numeric>
 
 using namespace mcemm::gemm;
 using llvm::ArrayRef;
 using llvm::divideCeilSigned;
-using llvm::formatv;
 using llvm::SmallVector;
 
 /// Up to this many rows, streaming the other operand costs more than the
@@ -27,11 +27,32 @@ constexpr int64_t kMaxSensibleThreads = 256;
 /// Keeps the rows of a staged tile aligned, and moves each to other banks.
 constexpr int64_t kPaddingBytes = 16;
 
+static Unit chooseUnit(const ScheduleRequest &r, const Problem &problem,
+                       const Target &target) {
+  if (r.unit)
+    return *r.unit;
+  if (r.threadM || r.threadN || r.unroll)
+    return Unit::Thread;
+  Workload workload(r, problem);
+  bool shaped = r.tileM || r.tileN || r.tileK || r.warpM || r.warpN ||
+                r.warpK || r.stages > 0 || r.paddingBytes > 0 ||
+                r.prefetch == true || r.relaxedPrecision == true;
+  int64_t rows = divideCeilSigned(workload.m, workload.groups);
+  if (!shaped && std::min(rows, workload.n) <= kMaxDotRows)
+    return Unit::Dot;
+  if (target.unit == Unit::Tensor &&
+      problem.a.kind == Problem::Operand::Complex)
+    return Unit::Matrix;
+  return target.unit;
+}
+
 namespace {
 
 /// A tile's extent along one dimension, and a SIMD-group's part of it.
 struct Split {
   int64_t tile, warp;
+  /// For the thread unit, one thread's part, or along K what is unrolled.
+  int64_t thread = 0;
 };
 
 struct Candidate {
@@ -56,20 +77,23 @@ public:
   Chooser(const ScheduleRequest &request, const Problem &problem,
           const Target &target)
       : request(request), problem(problem), target(target),
-        workload(request, problem) {}
+        workload(request, problem) {
+    this->request.unit = chooseUnit(request, problem, target);
+  }
 
-  Unit chooseUnit() const;
+  llvm::Error check() const { return checkFit(request, problem, target); }
+
   /// Every shape that the request allows, the best first.
-  std::vector<Candidate> rank(Unit unit) const;
+  std::vector<Candidate> rank() const;
   Candidate rate(const Schedule &schedule) const;
-  std::vector<std::string> explain(const Schedule &schedule) const;
 
 private:
+  std::array<SmallVector<Split>, 3> listShapes() const;
   void chooseStaging(Schedule &schedule) const;
   int64_t chooseSwizzle(const Schedule &schedule) const;
   int64_t chooseSplitK(const Schedule &schedule) const;
 
-  const ScheduleRequest &request;
+  ScheduleRequest request;
   const Problem &problem;
   const Target &target;
   Workload workload;
@@ -98,22 +122,17 @@ static SmallVector<Split> listSplits(std::optional<int64_t> tile,
   return splits;
 }
 
-Unit Chooser::chooseUnit() const {
-  const ScheduleRequest &r = request;
-  if (r.unit)
-    return *r.unit;
-  bool shaped = r.tileM || r.tileN || r.tileK || r.warpM || r.warpN ||
-                r.warpK || r.stages > 0 || r.paddingBytes > 0 ||
-                r.prefetch == true;
-  return !shaped && std::min(workload.m, workload.n) <= kMaxDotRows
-             ? Unit::Dot
-             : Unit::Matrix;
-}
-
 void Chooser::chooseStaging(Schedule &s) const {
   const ScheduleRequest &r = request;
-  bool wanted =
-      target.prefersStaging || r.prefetch == true || r.paddingBytes > 0;
+  bool wanted = target.prefersStaging || s.unit == Unit::Thread ||
+                r.prefetch == true || r.paddingBytes > 0 ||
+                needsStaging(s.unit, problem);
+  if (s.unit == Unit::Tensor)
+    wanted |= std::max(problem.a.transposed ? workload.m : workload.k,
+                       problem.b.transposed ? workload.k : workload.n) >
+              kMaxTensorStride;
+  else
+    wanted |= problem.a.kind == Problem::Operand::Integer;
   if (s.unit == Unit::Dot || r.stages.value_or(wanted) == 0)
     return;
 
@@ -121,7 +140,9 @@ void Chooser::chooseStaging(Schedule &s) const {
   // second threadgroup out of a core. Padding goes last.
   s.paddingBytes = r.paddingBytes.value_or(kPaddingBytes);
   s.stages = r.stages.value_or(2);
-  auto bytes = [&] { return estimateResources(s, problem).threadgroupBytes; };
+  auto bytes = [&] {
+    return estimateResources(s, problem, target).threadgroupBytes;
+  };
   if (!r.stages &&
       (bytes() > target.maxThreadgroupBytes || workload.k <= s.tileK))
     s.stages = 1;
@@ -130,7 +151,7 @@ void Chooser::chooseStaging(Schedule &s) const {
 
   s.prefetch = r.prefetch.value_or(workload.k > s.tileK);
   if (!r.prefetch &&
-      estimateResources(s, problem).registers > target.maxRegisters)
+      estimateResources(s, problem, target).registers > target.maxRegisters)
     s.prefetch = false;
 }
 
@@ -148,19 +169,20 @@ int64_t Chooser::chooseSwizzle(const Schedule &s) const {
 int64_t Chooser::chooseSplitK(const Schedule &s) const {
   constexpr int64_t kMaxSlices = 64, kMinSteps = 4;
   int64_t wanted = 2 * target.maxCores * kSimdGroupsPerCore;
-  int64_t have = workload.getTiles(s) * s.getSimdGroups();
-  int64_t slices =
-      std::min({wanted / have, workload.k / (kMinSteps * s.tileK), kMaxSlices});
+  double have = workload.getTiles(s) *
+                double(divideCeilSigned(s.getThreads(), kSimdWidth));
+  int64_t slices = std::min({int64_t(double(wanted) / have),
+                             workload.k / (kMinSteps * s.tileK), kMaxSlices});
   return llvm::bit_floor<uint64_t>(std::max<int64_t>(slices, 1));
 }
 
 Candidate Chooser::rate(const Schedule &s) const {
-  Resources used = estimateResources(s, problem);
+  Resources used = estimateResources(s, problem, target);
   auto excess = [](int64_t amount, int64_t limit) {
     return std::max(0.0, double(amount - limit) / double(limit));
   };
-  bool lanesFit =
-      s.unit != Unit::Dot || kSimdWidth % planDot(s, problem).lanesAcross == 0;
+  bool lanesFit = s.unit != Unit::Dot ||
+                  kSimdWidth % planDot(s, problem, target).lanesAcross == 0;
   return {s,
           excess(used.threads, target.maxThreads) +
               excess(used.threadgroupBytes, target.maxThreadgroupBytes) +
@@ -170,16 +192,58 @@ Candidate Chooser::rate(const Schedule &s) const {
           estimateCost(s, problem, workload, target)};
 }
 
-std::vector<Candidate> Chooser::rank(Unit unit) const {
+/// As `listSplits`, with a thread's part too. Unless the user says otherwise,
+/// up to `lanes` threads go side by side in a warp.
+static SmallVector<Split> listThreadSplits(std::optional<int64_t> tile,
+                                           std::optional<int64_t> warp,
+                                           std::optional<int64_t> thread,
+                                           int64_t lanes) {
+  SmallVector<Split> splits;
+  const int64_t usual[] = {1, 2, 4, 8};
+  for (int64_t part : thread ? ArrayRef(*thread) : ArrayRef(usual)) {
+    if (tile.value_or(0) % part != 0 || warp.value_or(0) % part != 0)
+      continue;
+    int64_t block =
+        warp.value_or(part * (tile ? std::gcd(lanes, *tile / part) : lanes));
+    llvm::append_range(
+        splits, llvm::map_range(listSplits(tile, block, 1, {}, {1, 2, 4}),
+                                [&](Split split) {
+                                  return Split{split.tile, split.warp, part};
+                                }));
+  }
+  return splits;
+}
+
+std::array<SmallVector<Split>, 3> Chooser::listShapes() const {
   const ScheduleRequest &r = request;
-  SmallVector<Split> alongM, alongN, alongK;
-  if (unit == Unit::Matrix) {
+  std::optional<int64_t> depth = r.tileK ? r.tileK : r.warpK;
+  auto listDepths = [&](ArrayRef<int64_t> depths) {
+    return listSplits(depth, depth, 1, depths, {1});
+  };
+  switch (*r.unit) {
+  case Unit::Matrix: {
     const int64_t warps[] = {8, 16, 32, 64}, counts[] = {1, 2, 4};
-    alongM = listSplits(r.tileM, r.warpM, kFragmentSize, warps, counts);
-    alongN = listSplits(r.tileN, r.warpN, kFragmentSize, warps, counts);
-    std::optional<int64_t> depth = r.tileK ? r.tileK : r.warpK;
-    alongK = listSplits(depth, depth, kFragmentSize, {8, 16, 32, 64}, {1});
-  } else {
+    return {listSplits(r.tileM, r.warpM, kFragmentSize, warps, counts),
+            listSplits(r.tileN, r.warpN, kFragmentSize, warps, counts),
+            listDepths({8, 16, 32, 64})};
+  }
+  case Unit::Tensor: {
+    // Apple's advice is 2x2 SIMD-groups of 32x32, 128 of K at a step.
+    const int64_t warps[] = {16, 32}, counts[] = {1, 2};
+    return {listSplits(r.tileM, r.warpM, 16, warps, counts),
+            listSplits(r.tileN, r.warpN, 16, warps, counts),
+            listDepths({16, 32, 64, 128})};
+  }
+  case Unit::Thread: {
+    SmallVector<Split> depths = r.unroll && !depth
+                                    ? listDepths({*r.unroll, 2 * *r.unroll})
+                                    : listDepths({8, 16, 32});
+    for (Split &split : depths)
+      split.thread = r.unroll.value_or(split.tile);
+    return {listThreadSplits(r.tileM, r.warpM, r.threadM, 4),
+            listThreadSplits(r.tileN, r.warpN, r.threadN, 8), depths};
+  }
+  case Unit::Dot: {
     // One SIMD-group takes all of the few rows, so the matrix is read once.
     auto list = [](std::optional<int64_t> tile, std::optional<int64_t> warp,
                    int64_t size, bool few) {
@@ -187,17 +251,37 @@ std::vector<Candidate> Chooser::rank(Unit unit) const {
                  : listSplits(tile, warp, 1, {1, 2, 4, 8, 16, 32, 64, 128},
                               {1, 2, 4, 8});
     };
-    alongM = list(r.tileM, r.warpM, workload.m, workload.m <= workload.n);
-    alongN = list(r.tileN, r.warpN, workload.n, workload.m > workload.n);
-    alongK = listSplits(r.tileK, r.warpK, kSimdWidth, {32, 64, 128, 256, 512},
-                        {1, 2, 4, 8});
+    int64_t rows = divideCeilSigned(workload.m, workload.groups);
+    return {list(r.tileM, r.warpM, rows, rows <= workload.n),
+            list(r.tileN, r.warpN, workload.n, rows > workload.n),
+            listSplits(r.tileK, r.warpK, kSimdWidth,
+                       {32, 64, 128, 256, 512, 1024}, {1, 2, 4, 8})};
   }
+  }
+  llvm_unreachable("all are covered");
+}
+
+std::vector<Candidate> Chooser::rank() const {
+  const ScheduleRequest &r = request;
+  auto [alongM, alongN, alongK] = listShapes();
+  // Encoded operands rule out some depths. If all go, the error says why.
+  auto isUnfit = [&](Split k) {
+    ScheduleRequest deep = r;
+    deep.tileK = k.tile;
+    deep.warpK = k.warp;
+    return llvm::errorToBool(checkFit(deep, problem, target));
+  };
+  if (!llvm::all_of(alongK, isUnfit))
+    llvm::erase_if(alongK, isUnfit);
 
   std::vector<Candidate> candidates;
   for (Split m : alongM) {
     for (Split n : alongN) {
       for (Split k : alongK) {
-        Schedule s{unit, m.tile, n.tile, k.tile, m.warp, n.warp, k.warp};
+        Schedule s{*r.unit, m.tile, n.tile, k.tile, m.warp, n.warp, k.warp};
+        std::tie(s.threadM, s.threadN, s.unroll) =
+            std::tie(m.thread, n.thread, k.thread);
+        s.relaxedPrecision = r.relaxedPrecision.value_or(false);
         chooseStaging(s);
         s.swizzle = r.swizzle ? *r.swizzle : chooseSwizzle(s);
         s.splitK =
@@ -210,64 +294,19 @@ std::vector<Candidate> Chooser::rank(Unit unit) const {
   return candidates;
 }
 
-std::vector<std::string> Chooser::explain(const Schedule &s) const {
-  const ScheduleRequest &r = request;
-  std::vector<std::string> reasons;
-  auto say = [&](const llvm::Twine &what, bool given, const llvm::Twine &why) {
-    reasons.push_back((what + ": " + (given ? "as given" : why)).str());
-  };
-  std::string sizes =
-      workload.known
-          ? formatv("{0}x{1}x{2}", workload.m, workload.n, workload.k).str()
-          : "large sizes";
-
-  say("unit " + stringifyUnit(s.unit), r.unit.has_value(),
-      s.unit == Unit::Dot
-          ? "with so few rows, the time goes in reading the other operand once"
-          : "8x8 matrices do the most arithmetic for each load");
-  say(formatv("tile {0}x{1}x{2}", s.tileM, s.tileN, s.tileK),
-      r.tileM && r.tileN && r.tileK,
-      "the least counted work for " + sizes + " on up to " +
-          llvm::Twine(target.maxCores) + " cores");
-  say(formatv("warp {0}x{1}x{2}", s.warpM, s.warpN, s.warpK),
-      r.warpM && r.warpN,
-      formatv("the fewest loads for each sum that keeps within {0} registers "
-              "and the cores busy",
-              target.maxRegisters));
-  if (s.unit == Unit::Matrix)
-    say(formatv("stages {0}", s.stages), r.stages.has_value(),
-        s.stages == 0   ? "this family's cache is as fast as threadgroup memory"
-        : s.stages == 1 ? "a second would not fit, or K is a single step"
-                        : "a second buffer saves one barrier in two");
-  if (s.stages > 0) {
-    say(formatv("padding {0}", s.paddingBytes), r.paddingBytes.has_value(),
-        s.paddingBytes > 0 ? "spreads a fragment's rows over memory banks"
-                           : "dropped so that the tiles fit");
-    say(formatv("prefetch {0}", s.prefetch), r.prefetch.has_value(),
-        s.prefetch ? "loads overlap the multiplies, and registers allow it"
-                   : "registers do not allow it, or K is a single step");
-  }
-  say(formatv("swizzle {0}", s.swizzle), r.swizzle.has_value(),
-      s.swizzle > 1 ? "B outgrows the cache, so rows of tiles share each read"
-                    : "B is not known to outgrow the cache, or is read once");
-  if (r.splitK)
-    say(formatv("splitK {0}", s.splitK), r.splitK != kAutoSplitK,
-        formatv("{0} tiles {1} the cores", workload.getTiles(s),
-                s.splitK > 1 ? "alone would not fill"
-                             : "are as good as slices of K at filling"));
-  return reasons;
-}
-
 llvm::Expected<Choice>
 mcemm::gemm::chooseSchedule(const ScheduleRequest &request,
                             const Problem &problem, const Target &target) {
   if (llvm::Error error = checkRequest(request))
     return error;
   Chooser chooser(request, problem, target);
-  Schedule best = chooser.rank(chooser.chooseUnit()).front().schedule;
+  if (llvm::Error error = chooser.check())
+    return error;
+  Schedule best = chooser.rank().front().schedule;
   if (llvm::Error error = checkSchedule(best, problem, target))
     return error;
-  return Choice{best, chooser.explain(best)};
+  return Choice{best,
+                explain(best, request, Workload(request, problem), target)};
 }
 
 std::vector<Schedule>
@@ -277,7 +316,7 @@ mcemm::gemm::enumerateSchedules(const ScheduleRequest &request,
     return {};
 
   // Each variation overrules one of the chooser's rules, unless the user has.
-  SmallVector<ScheduleRequest> variations{request};
+  std::vector<ScheduleRequest> variations{request};
   auto vary = [&](auto member, auto value) {
     if (!(request.*member))
       variations.emplace_back(request).*member = value;
@@ -289,15 +328,14 @@ mcemm::gemm::enumerateSchedules(const ScheduleRequest &request,
   vary(&ScheduleRequest::swizzle, 4);
   Workload workload(request, problem);
   if (std::min(workload.m, workload.n) <= 2 * kMaxDotRows)
-    for (Unit unit : {Unit::Matrix, Unit::Dot})
+    for (Unit unit : {target.unit, Unit::Dot})
       vary(&ScheduleRequest::unit, unit);
 
   std::vector<Candidate> candidates;
   for (const ScheduleRequest &variation : variations) {
-    if (llvm::errorToBool(checkRequest(variation)))
-      continue;
     Chooser chooser(variation, problem, target);
-    llvm::append_range(candidates, chooser.rank(chooser.chooseUnit()));
+    if (!llvm::errorToBool(chooser.check()))
+      llvm::append_range(candidates, chooser.rank());
   }
   llvm::sort(candidates.begin() + 1, candidates.end());
 
@@ -306,7 +344,7 @@ mcemm::gemm::enumerateSchedules(const ScheduleRequest &request,
     ScheduleRequest exact = ScheduleRequest::exactly(candidate.schedule);
     bool sensible = candidate.illegality == 0 &&
                     candidate.extravagance <= candidates.front().extravagance;
-    if (sensible && !llvm::errorToBool(checkRequest(exact)) &&
+    if (sensible && !llvm::errorToBool(checkFit(exact, problem, target)) &&
         llvm::none_of(schedules, [&](const Schedule &seen) {
           return ScheduleRequest::exactly(seen) == exact;
         }))

@@ -28,14 +28,17 @@ Workload::Workload(const ScheduleRequest &request, const Problem &problem)
   m = pick(problem.m, request.hintM);
   n = pick(problem.n, request.hintN);
   k = pick(problem.k, request.hintK);
+  constexpr int64_t kUsualGroupRows = 64;
+  if (problem.grouped)
+    groups = std::max<int64_t>(problem.groups.value_or(m / kUsualGroupRows), 1);
 }
 
-int64_t Workload::getTiles(const Schedule &s) const {
-  // Any number this large fills every chip; the cap keeps products in range.
-  constexpr double kPlenty = 1e12;
-  return int64_t(std::min(double(batch) * divideCeilSigned(m, s.tileM) *
-                              divideCeilSigned(n, s.tileN),
-                          kPlenty));
+double Workload::getTiles(const Schedule &s) const {
+  // Each group but the last ends, on average, halfway down a tile.
+  double down =
+      std::max<double>(divideCeilSigned(m, s.tileM) + double(groups - 1) / 2,
+                       std::min(groups, m));
+  return double(batch) * down * double(divideCeilSigned(n, s.tileN));
 }
 
 constexpr double kMultiply = 16;
@@ -49,34 +52,58 @@ constexpr double kPrologue = 100, kEpilogue = 6;
 /// Waiting for device memory, where nothing else is ready to run.
 constexpr double kLatency = 500;
 
-static double countMatrixStep(const Schedule &s, const Problem &problem) {
-  double rows = double(s.warpM) / kFragmentSize;
-  double columns = double(s.warpN) / kFragmentSize;
-  double depth = double(s.tileK) / kFragmentSize;
+/// Unpacking and scaling one code.
+constexpr double kDecode = 4;
+
+/// A step's loads of the multiplies' operands, and the multiplies.
+static double countMultiplies(const Schedule &s, const Problem &problem,
+                              double usedRows) {
+  double products = double(problem.products);
+  double real = problem.a.kind == Problem::Operand::Complex ? 4 : 1;
   // Without padding, a fragment's rows contend for the same banks.
   double load = s.stages == 0        ? kDeviceLoad
                 : s.paddingBytes > 0 ? kFragmentLoad
                                      : 2 * kFragmentLoad;
-  double slots =
-      depth * (rows * columns * kMultiply + (rows + columns) * load) +
-      kLoopStep;
-  if (s.stages == 0)
-    return slots;
+  if (s.unit == Unit::Thread) {
+    int64_t width = s.stages > 0 ? kMaxAccessBytes / problem.getSumBytes() : 1;
+    double loads = double(divideCeilSigned(s.threadM, width)) +
+                   products * double(divideCeilSigned(s.threadN, width));
+    return double(s.tileK) *
+           (double(s.threadM * s.threadN) * products * real + loads * load);
+  }
+  double rows = double(s.warpM) / kFragmentSize;
+  double columns = products * double(s.warpN) / kFragmentSize;
+  bool flushes = s.unit == Unit::Matrix &&
+                 (problem.a.kind == Problem::Operand::Integer ||
+                  scalesSums(s, problem.a) || scalesSums(s, problem.b));
+  return double(s.tileK) / kFragmentSize *
+             (rows * usedRows * columns * kMultiply * real +
+              (rows + columns) * load * std::sqrt(real)) +
+         (flushes ? 6 * rows * columns : 0);
+}
 
-  auto countCopy = [&](const Problem::Operand &operand, int64_t extent,
-                       bool rowsAlongK) {
-    int64_t columns = rowsAlongK ? s.tileK : extent;
-    CopyLayout copy = planCopy(rowsAlongK ? extent : s.tileK, columns,
-                               s.getThreads(), operand);
+static double countStaging(const Schedule &s, const Problem &problem) {
+  auto countCopy = [&](bool isA) {
+    const Problem::Operand &operand = isA ? problem.a : problem.b;
+    StagingLayout tile = planStaging(s, problem, isA);
+    CopyLayout copy =
+        planCopy(tile.rows, tile.columns, s.getThreads(), operand);
     // Short rows use only part of each 128-byte cache line that they touch.
-    double waste = std::max(1.0, 64.0 / double(columns * operand.elementBytes));
-    return copy.getChunksPerThread() *
-           (kDeviceLoad * waste + kThreadgroupStore);
+    double waste =
+        std::max(1.0, 64.0 / double(tile.columns * operand.elementBytes));
+    double stores = tile.transposed
+                        ? double(copy.width)
+                        : double(divideCeilSigned(
+                              copy.width * tile.elementBytes, kMaxAccessBytes));
+    double loads =
+        operand.format ? double(operand.format->parts.size()) : waste;
+    return double(copy.getChunksPerThread()) *
+           (kDeviceLoad * loads + kThreadgroupStore * stores +
+            (operand.format ? kDecode * double(copy.width) : 0));
   };
-  // The more SIMD-groups meet at a barrier, the longer the first one waits.
-  double barrier = kBarrier * std::sqrt(s.getSimdGroups() / 4.0);
-  return slots + countCopy(problem.a, s.tileM, !problem.a.transposed) +
-         countCopy(problem.b, s.tileN, problem.b.transposed) +
+  // The more threads meet at a barrier, the longer the first one waits.
+  double barrier = kBarrier * std::sqrt(double(s.getThreads()) / 128);
+  return countCopy(true) + double(problem.products) * countCopy(false) +
          (s.stages == 1 ? 2 : 1) * barrier;
 }
 
@@ -99,14 +126,22 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
                                  const Target &target) {
   double step, finish;
   if (s.unit == Unit::Dot) {
-    DotLayout dot = planDot(s, problem);
+    DotLayout dot = planDot(s, problem, target);
     step = countDotStep(s, dot);
     finish = double(dot.vectors * dot.outputsPerLane) *
                  (kEpilogue + 4 * llvm::Log2_64(dot.lanesAlongK)) +
-             (s.warpK < s.tileK ? 4 * kBarrier : 0);
+             (dot.partials > 1 ? 4 * kBarrier : 0);
   } else {
-    step = countMatrixStep(s, problem);
-    finish = kEpilogue * double(s.warpM * s.warpN) / kSimdWidth;
+    // Past the end of a group, the matrix unit skips whole rows of fragments.
+    double usedRows = 1;
+    if (problem.grouped && s.unit == Unit::Matrix && s.warpM == s.tileM)
+      usedRows = std::min(
+          1.0, double(workload.m + workload.groups * kFragmentSize / 2) *
+                   double(divideCeilSigned(workload.n, s.tileN)) /
+                   (workload.getTiles(s) * double(s.tileM)));
+    step = countMultiplies(s, problem, usedRows) + kLoopStep +
+           (s.stages > 0 ? countStaging(s, problem) : 0);
+    finish = kEpilogue * double(s.tileM * s.tileN) / double(s.getThreads());
   }
   // Partial sums are written and read once more.
   if (s.splitK > 1)
@@ -118,8 +153,8 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
   // The busiest core sets the time. It issues for four SIMD-groups at once, and
   // hides latency only as far as it has more of them.
   double simdGroups =
-      double(divideCeilSigned(workload.getThreadgroups(s), target.maxCores)) *
-      s.getSimdGroups();
+      std::ceil(workload.getThreadgroups(s) / double(target.maxCores)) *
+      double(divideCeilSigned(s.getThreads(), kSimdWidth));
   double busy = perSimdGroup * std::max(simdGroups / 4, 1.0);
   double exposed = std::max(0.0, 1 - simdGroups / kSimdGroupsPerCore);
   double waiting = steps * (s.prefetch ? std::max(kLatency - step, step / 2)

@@ -13,12 +13,14 @@ struct Workload {
   /// large.
   Workload(const ScheduleRequest &request, const Problem &problem);
 
-  int64_t getTiles(const Schedule &schedule) const;
-  int64_t getThreadgroups(const Schedule &schedule) const {
+  double getTiles(const Schedule &schedule) const;
+  double getThreadgroups(const Schedule &schedule) const {
     return getTiles(schedule) * schedule.splitK;
   }
 
   int64_t m, n, k, batch;
+  /// 1 unless the rows fall into groups.
+  int64_t groups = 1;
   /// Whether any size was fixed or hinted at.
   bool known;
 };
@@ -29,6 +31,12 @@ constexpr int64_t kSimdGroupsPerCore = 12;
 /// The time that `schedule` should take, in no particular unit.
 double estimateCost(const Schedule &schedule, const Problem &problem,
                     const Workload &workload, const Target &target);
+
+/// A sentence for each decision, saying why.
+std::vector<std::string> explain(const Schedule &schedule,
+                                 const ScheduleRequest &request,
+                                 const Workload &workload,
+                                 const Target &target);
 
 } // namespace mcemm::gemm
 

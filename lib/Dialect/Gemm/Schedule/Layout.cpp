@@ -12,18 +12,70 @@ using namespace mcemm::gemm;
 constexpr int64_t kUnalignedWidth = 4;
 
 int64_t mcemm::gemm::getMaxLoadWidth(const Problem::Operand &operand) {
-  if (!operand.contiguous)
+  if (operand.format)
+    return operand.format->maxRun;
+  if (!operand.contiguous || operand.kind == Problem::Operand::Complex)
     return 1;
   int64_t bytes = std::min(operand.alignBytes, kMaxAccessBytes);
-  return std::max(bytes / operand.elementBytes, kUnalignedWidth);
+  return std::max(
+      bytes / operand.elementBytes,
+      std::min(kUnalignedWidth, kMaxAccessBytes / operand.elementBytes));
+}
+
+static bool mixesHalves(const Problem &problem) {
+  return problem.a.elementBytes == 2 && problem.b.elementBytes == 2 &&
+         problem.a.kind != problem.b.kind;
+}
+
+bool mcemm::gemm::needsStaging(Unit unit, const Problem &problem) {
+  if (unit == Unit::Dot)
+    return false;
+  return problem.a.format || problem.b.format ||
+         (unit == Unit::Tensor &&
+          (mixesHalves(problem) || !problem.a.contiguous ||
+           !problem.b.contiguous));
+}
+
+bool mcemm::gemm::scalesSums(const Schedule &schedule,
+                             const Problem::Operand &operand) {
+  return schedule.unit == Unit::Matrix && operand.format &&
+         operand.format->hasBlockScales;
+}
+
+StagingLayout mcemm::gemm::planStaging(const Schedule &s,
+                                       const Problem &problem, bool isA) {
+  const Problem::Operand &operand = isA ? problem.a : problem.b;
+  bool rowsAlongK = operand.transposed != isA;
+  int64_t extent = isA ? s.tileM : s.tileN;
+  StagingLayout layout{rowsAlongK ? extent : s.tileK,
+                       rowsAlongK ? s.tileK : extent, false,
+                       operand.elementBytes, 0};
+  if (s.unit == Unit::Thread) {
+    // Each k then gives a thread its elements as vectors, ready to multiply.
+    layout.transposed = rowsAlongK;
+    layout.elementBytes = problem.getSumBytes();
+  } else if (s.unit == Unit::Matrix) {
+    // 8x8 matrices have no integers, but f16 holds every i8, and every FP8
+    // code.
+    if (operand.kind == Problem::Operand::Integer || scalesSums(s, operand))
+      layout.elementBytes = 2;
+  } else if (mixesHalves(problem) && operand.kind == Problem::Operand::BFloat) {
+    // Tensor operations have been seen to reject bf16 beside f16.
+    layout.elementBytes = 4;
+  }
+  layout.rowElements =
+      (layout.transposed ? layout.rows : layout.columns) +
+      llvm::divideCeilSigned(s.paddingBytes, layout.elementBytes);
+  return layout;
 }
 
 CopyLayout mcemm::gemm::planCopy(int64_t rows, int64_t columns, int64_t threads,
                                  const Problem::Operand &operand) {
   // Narrower chunks are better than idle threads, up to a point.
   int64_t width = std::gcd(getMaxLoadWidth(operand), columns);
-  if (width > kUnalignedWidth && rows * columns / width < threads)
-    width = kUnalignedWidth;
+  int64_t least = operand.format ? kMinRun : kUnalignedWidth;
+  while (width > least && rows * columns / width < threads)
+    width /= 2;
 
   // Of the patterns with the fewest passes, the widest coalesces best.
   int64_t chunksPerRow = columns / width;
@@ -40,8 +92,8 @@ CopyLayout mcemm::gemm::planCopy(int64_t rows, int64_t columns, int64_t threads,
   return *best;
 }
 
-DotLayout mcemm::gemm::planDot(const Schedule &schedule,
-                               const Problem &problem) {
+DotLayout mcemm::gemm::planDot(const Schedule &schedule, const Problem &problem,
+                               const Target &target) {
   DotLayout layout;
   layout.streamsB = schedule.tileN >= schedule.tileM;
   const Problem::Operand &matrix = layout.streamsB ? problem.b : problem.a;
@@ -61,10 +113,18 @@ DotLayout mcemm::gemm::planDot(const Schedule &schedule,
   } else {
     layout.lanesAcross = outputs / std::gcd(getMaxLoadWidth(matrix), outputs);
   }
+  // A run of codes is long, and meets several loads of the other operand.
+  if (matrix.format || vector.format)
+    runLength = std::min(getMaxLoadWidth(matrix.format ? matrix : vector),
+                         getMaxLoadWidth(vector.format ? vector : matrix));
   layout.outputsPerLane = outputs / layout.lanesAcross;
   layout.lanesAlongK = std::max<int64_t>(kSimdWidth / layout.lanesAcross, 1);
   int64_t depthPerLane = schedule.warpK / layout.lanesAlongK;
   layout.runLength = std::gcd(runLength, depthPerLane);
   layout.runs = depthPerLane / layout.runLength;
+  layout.reducesLanes =
+      target.hasFixedSimdWidth() && matrix.kind != Problem::Operand::Complex;
+  layout.partials = schedule.tileK / schedule.warpK *
+                    (layout.reducesLanes ? 1 : layout.lanesAlongK);
   return layout;
 }

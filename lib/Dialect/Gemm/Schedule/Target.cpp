@@ -8,8 +8,15 @@ using namespace mcemm::gemm;
 // register cap is a third party's measurement of M1. From M3 on, threadgroup
 // memory and the cache are one pool, so a staged tile only takes cache away.
 static constexpr Target kTargets[] = {
-    {"apple7", "all Apple silicon", 1024, 32768, 128, 80, true},
-    {"apple9", "M3, A17 Pro and later", 1024, 32768, 128, 80, false},
+    {"apple7", "all Apple silicon", Unit::Matrix, 1024, 32768, 128, 80, true},
+    {"apple9", "M3, A17 Pro and later", Unit::Matrix, 1024, 32768, 128, 80,
+     false},
+    {"apple10", "M5, A19 and later, on OS 26", Unit::Tensor, 1024, 32768, 128,
+     80, false},
+    {"mac2", "AMD and Intel GPUs in Macs", Unit::Thread, 1024, 32768, 128, 80,
+     true},
+    {"opencl", "any OpenCL 1.2 device", Unit::Thread, 1024, 32768, 128, 80,
+     true, true},
 };
 
 llvm::ArrayRef<Target> mcemm::gemm::getTargets() { return kTargets; }

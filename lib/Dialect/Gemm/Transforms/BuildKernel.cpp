@@ -86,8 +86,13 @@ KernelOutliner::Launch KernelOutliner::buildGrid(GridOp grid,
 
   kernel.walk([&](AccessOpInterface access) {
     OpOperand &matrix = access.getMatrixMutable();
-    if (isa<TensorType>(matrix.get().getType()))
-      matrix.set(getMatrix(matrix.get()));
+    if (!isa<TensorType>(matrix.get().getType()))
+      return;
+    if (grid.getChoices().unit == Unit::Tensor && !isa<ReadOp>(access))
+      require(host, host.index(kMaxTensorStride)
+                        .atLeast(host.index(
+                            views.at(matrix.get()).strides.end()[-2])));
+    matrix.set(getMatrix(matrix.get()));
   });
   for (StoreOp store : collect<StoreOp>(kernel)) {
     b.setInsertionPoint(store);

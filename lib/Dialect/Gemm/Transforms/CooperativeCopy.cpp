@@ -1,39 +1,81 @@
 //===- CooperativeCopy.cpp - Sharing a tile's copy among threads ----------===//
 
-#include "Partition.h"
+#include "Runs.h"
 
 #include "mcemm/Dialect/Gemm/Schedule/Layout.h"
 #include "mcemm/Support/Hints.h"
 
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::gemm;
 
-/// The weakest of what the matrices that `tile` is loaded from promise.
-static Problem::Operand getSourceStorage(AllocTileOp tile) {
-  Problem::Operand weakest{getElementBytes(tile.getType().getElementType()),
-                           kMaxAccessBytes};
-  for (Operation *user : tile->getUsers()) {
-    if (auto load = dyn_cast<LoadTileOp>(user)) {
-      Problem::Operand storage = getStorageOfMatrix(load.getMatrix());
-      weakest.alignBytes = std::min(weakest.alignBytes, storage.alignBytes);
-      weakest.contiguous &= storage.contiguous;
-    }
-  }
-  return weakest;
+/// Writes the chunk in `slot`, which belongs at `row` and `column` of the tile.
+static void stageChunk(KernelBuilder &b, StageTileOp op, const Runs &chunks,
+                       ArrayRef<Index> slot, Index row, Index column,
+                       int64_t width) {
+  Value buffer = op.getBuffer();
+  Type element = getElementTypeOrSelf(buffer);
+  Problem::Operand storage = describeOperand(buffer);
+  auto write = [&](Value value, Index r, Index c, int64_t count) {
+    WriteOp::create(b, value, buffer,
+                    Window{buffer, op.getIndices()}.at(b, r, c),
+                    std::min(storage.alignBytes, count * storage.elementBytes));
+  };
+  if (chunks.holdsVectors() && !op.getTransposed() &&
+      op.getTile().getType().getElementType() == element)
+    return write(chunks.getVector(b, slot), row, column, width);
+
+  Run run = chunks.get(b, slot);
+  auto getElement = [&](Index e) {
+    return b.convert(run.getElement(b, e), element);
+  };
+  storage.alignBytes = std::min(storage.alignBytes, 4 * storage.elementBytes);
+  int64_t piece =
+      op.getTransposed() ? 1 : std::min(width, getMaxLoadWidth(storage));
+  b.unrolled(piece == 1 ? "e" : "p", width, piece, [&](Index first) {
+    if (op.getTransposed())
+      return write(getElement(first), column + first, row, 1);
+    Value values =
+        piece == 1 ? getElement(first)
+                   : b.reduce("e", piece,
+                              b.variable("v", VectorType::get(piece, element)),
+                              [&](Index e, Value before) -> Value {
+                                return vector::InsertOp::create(
+                                    b, getElement(first + e), before,
+                                    OpFoldResult(Value(e)));
+                              });
+    write(values, row, column + first, piece);
+  });
 }
 
-void gemm::partitionCopies(AllocTileOp tile, int64_t threads) {
+LogicalResult gemm::partitionCopies(AllocTileOp tile, int64_t threads) {
+  LoadTileOp sample;
+  for (Operation *user : tile->getUsers()) {
+    auto load = dyn_cast<LoadTileOp>(user);
+    if (load && sample &&
+        (load.getMatrix() != sample.getMatrix() ||
+         load.getCodes() != sample.getCodes()))
+      return load.emitOpError(
+          "must load the same matrix as the other loads into its tile");
+    sample = load ? load : sample;
+  }
+  if (!sample)
+    return tile.emitOpError("is never loaded");
+
   TileType type = tile.getType();
   CopyLayout layout = planCopy(type.getRows(), type.getColumns(), threads,
-                               getSourceStorage(tile));
+                               describeOperand(sample.getMatrix()));
+  if (sample.getMatrix().getDefiningOp<DecodeOp>() && layout.width < kMinRun)
+    return tile.emitOpError()
+           << "must have a multiple of " << kMinRun << " columns to be decoded";
   StringRef name = getNameHint(tile);
 
   KernelBuilder b(tile);
   Index row = b.index(0), column = b.index(0);
-  Registers chunks;
+  std::optional<Runs> chunks;
   b.commented(
       llvm::formatv(
           "Each thread copies {0} x {1} elements of each {2}x{3} tile of {4}.",
@@ -46,9 +88,10 @@ void gemm::partitionCopies(AllocTileOp tile, int64_t threads) {
           thread = thread % layout.threadsPerRow;
         }
         column = (thread * layout.width).named(name + "_col");
-        chunks = Registers(
-            b, (name + "_part").str(), {layout.passesDown, layout.passesAcross},
-            getElementsType(type.getElementType(), layout.width));
+        chunks.emplace(
+            b, name + "_part", sample.getMatrix(),
+            ArrayRef<int64_t>{layout.passesDown, layout.passesAcross},
+            layout.width, sample.getCodes());
       });
 
   // Builds `body` for each chunk of this thread, with its place in the tile.
@@ -73,22 +116,19 @@ void gemm::partitionCopies(AllocTileOp tile, int64_t threads) {
   for (Operation *user : llvm::to_vector(tile->getUsers())) {
     b.setInsertionPoint(user);
     b.commented(getComment(user), [&] {
-      forEachChunk([&](Index r, Index c, ArrayRef<Index> chunk) {
-        if (auto load = dyn_cast<LoadTileOp>(user)) {
-          Window source{load.getMatrix(), load.getIndices(), load.getRowBound(),
-                        load.getColumnBound()};
-          return chunks.store(b, source.read(b, r, c, layout.width), chunk);
-        }
-        auto stage = cast<StageTileOp>(user);
-        Problem::Operand storage = getStorageOfMatrix(stage.getBuffer());
-        SmallVector<Value, 3> at =
-            Window{stage.getBuffer(), stage.getIndices()}.at(b, r, c);
-        WriteOp::create(
-            b, chunks.load(b, chunk), stage.getBuffer(), at,
-            std::min(storage.alignBytes, layout.width * storage.elementBytes));
+      forEachChunk([&](Index r, Index c, ArrayRef<Index> slot) {
+        if (auto load = dyn_cast<LoadTileOp>(user))
+          chunks->load(b,
+                       {load.getMatrix(), load.getIndices(), load.getRowBound(),
+                        load.getColumnBound()},
+                       r, c, slot);
+        else
+          stageChunk(b, cast<StageTileOp>(user), *chunks, slot, r, c,
+                     layout.width);
       });
     });
     user->erase();
   }
   tile.erase();
+  return success();
 }

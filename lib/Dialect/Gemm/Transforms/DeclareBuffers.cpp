@@ -62,8 +62,13 @@ void BufferDeclarer::layOut(View &view, const Port &port, StringRef name) {
     return;
 
   if (auto names = port.attributes.getAs<ArrayAttr>(kStridesAttr)) {
-    for (auto [stride, name] : llvm::zip(view.strides, names))
-      stride = params.get(cast<StringAttr>(name).getValue());
+    for (auto [dim, name] :
+         llvm::enumerate(names.getAsValueRange<StringAttr>()))
+      view.strides[dim] = name.empty() ? Value() : params.get(name);
+    for (size_t dim = names.size(); dim-- > 0;)
+      if (!view.strides[dim])
+        view.strides[dim] =
+            b.index(view.sizes[dim + 1]) * b.index(view.strides[dim + 1]);
   } else {
     auto [strides, offset] = cast<MemRefType>(port.type).getStridesAndOffset();
     auto give = [&](int64_t fixed, const Twine &what) -> Value {
@@ -123,7 +128,12 @@ View BufferDeclarer::declarePort(Value shaped, const Port &port, StringRef name,
   View view{nullptr, nullptr, getSizesOf(shaped), {}};
   layOut(view, port, name);
   requireAlignment(view, port, name);
-  declare(view, port.type, name, access, port.getPromisedAlignBytes());
+  View shown = view;
+  if (port.attributes.contains(kColumnMajorAttr))
+    for (SmallVector<Value, 3> *list : {&shown.sizes, &shown.strides})
+      std::swap(list->back(), list->end()[-2]);
+  declare(shown, port.type, name, access, port.getPromisedAlignBytes());
+  view.buffer = shown.buffer;
   return view;
 }
 

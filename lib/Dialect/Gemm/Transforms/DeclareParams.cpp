@@ -5,6 +5,7 @@
 #include "mcemm/Support/Hints.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 
 using namespace mlir;
 using namespace mcemm;
@@ -36,6 +37,19 @@ Value Params::get(const Twine &name, Type type) {
     while (isa<arith::ConstantOp>(*b.getInsertionPoint()))
       b.setInsertionPointAfter(&*b.getInsertionPoint());
   return ParamOp::create(b, function.getLoc(), type, text);
+}
+
+Value Params::getScalar(BlockArgument argument) {
+  std::string name = getArgumentName(argument);
+  auto type = dyn_cast<ComplexType>(argument.getType());
+  if (!type)
+    return get(name, argument.getType());
+  Value real = get(name, type.getElementType());
+  Value imaginary = get(name + "Imag", type.getElementType());
+  KernelBuilder b(imaginary.getDefiningOp()->getNextNode());
+  for (ParamOp param : function.getOps<ParamOp>())
+    b.setInsertionPointAfter(param);
+  return named(complex::CreateOp::create(b, type, real, imaginary), name);
 }
 
 /// Requires what the verifier of `op` could not check of dynamic sizes.
@@ -76,6 +90,31 @@ static std::string getSizeName(BlockArgument argument, unsigned dim) {
   return getArgumentName(argument) + "_dim" + std::to_string(dim);
 }
 
+/// `size`, computed before any op that could use a parameter. Null if it
+/// depends on `excluded`, or on anything but parameters and constants.
+static Value rebuildAfterParams(Value size, ParamOp excluded) {
+  Operation *op = size.getDefiningOp();
+  if (isa_and_present<ParamOp>(op))
+    return op == excluded ? nullptr : size;
+  if (std::optional<int64_t> fixed = getConstantIntValue(size))
+    return KernelBuilder(excluded).index(*fixed);
+  if (!isa_and_present<arith::AddIOp, arith::MulIOp, arith::DivUIOp>(op))
+    return nullptr;
+  Operation *last = excluded;
+  for (ParamOp param : excluded->getBlock()->getOps<ParamOp>())
+    last = param;
+  SmallVector<Value> operands;
+  for (Value operand : op->getOperands()) {
+    if (!operands.emplace_back(rebuildAfterParams(operand, excluded)))
+      return nullptr;
+    if (last->isBeforeInBlock(operands.back().getDefiningOp()))
+      last = operands.back().getDefiningOp();
+  }
+  Operation *copy = OpBuilder(last->getNextNode()).clone(*op);
+  copy->setOperands(operands);
+  return copy->getResult(0);
+}
+
 /// Replaces a parameter that must equal a constant, or an earlier parameter, by
 /// that, if it is among the `derived` ones, whose names the user did not give.
 void Params::mergeEqualSizes(const DenseSet<Value> &derived) {
@@ -95,7 +134,7 @@ void Params::mergeEqualSizes(const DenseSet<Value> &derived) {
       continue;
     if (std::optional<int64_t> fixed = getConstantIntValue(kept))
       kept = KernelBuilder(param).index(*fixed);
-    else if (!kept.getDefiningOp<ParamOp>())
+    else if (!(kept = rebuildAfterParams(kept, param)))
       continue;
     dropped.replaceAllUsesWith(kept);
     for (Value &size : llvm::make_second_range(sizes))
@@ -134,8 +173,7 @@ Params::Params(func::FuncOp function) : function(function) {
   for (BlockArgument argument : function.getArguments()) {
     auto type = dyn_cast<ShapedType>(argument.getType());
     if (!type) {
-      argument.replaceAllUsesWith(
-          get(getArgumentName(argument), argument.getType()));
+      argument.replaceAllUsesWith(getScalar(argument));
       continue;
     }
     for (unsigned dim : llvm::seq<unsigned>(type.getRank())) {

@@ -2,7 +2,7 @@
 
 #include "Epilogue.h"
 
-#include "mlir/IR/Builders.h"
+#include "mcemm/Dialect/Gemm/Transforms/KernelBuilder.h"
 
 using namespace mlir;
 using namespace mcemm;
@@ -10,16 +10,19 @@ using namespace mcemm::gemm;
 
 Block &gemm::spellOutEpilogue(EpilogueOpInterface op) {
   auto type = cast<ShapedType>(op->getResult(0).getType());
-  ImplicitLocOpBuilder b(op->getLoc(), op->getContext());
+  KernelBuilder b(op);
   if (op.getEpilogue().empty()) {
-    Value sum = b.createBlock(&op.getEpilogue(), {}, b.getF32Type(), b.getLoc())
-                    ->getArgument(0);
-    Type element = type.getElementType();
-    if (element.getIntOrFloatBitWidth() < 32)
-      sum = arith::TruncFOp::create(b, element, sum);
-    else if (!element.isF32())
-      sum = arith::ExtFOp::create(b, element, sum);
-    YieldOp::create(b, sum);
+    Block *block = b.createBlock(&op.getEpilogue());
+    auto matmul = dyn_cast<MatmulOp>(*op);
+    SmallVector<Value> elements;
+    for (Type result : op->getResultTypes()) {
+      Type element = getElementTypeOrSelf(result);
+      elements.push_back(
+          b.convert(block->addArgument(matmul ? matmul.getSumType() : element,
+                                       b.getLoc()),
+                    element));
+    }
+    YieldOp::create(b, elements);
   }
   Block &block = op.getEpilogue().front();
   while (int64_t(getPosition(block).size()) < type.getRank())

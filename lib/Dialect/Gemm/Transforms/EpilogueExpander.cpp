@@ -28,6 +28,12 @@ struct EpilogueExpander::Site {
 /// Whether `op` takes data from memory.
 static bool isInput(Operation *op) { return isa<ElementOp, SumSlicesOp>(op); }
 
+static bool allowsVectors(Value tensor) {
+  Type element = getElementTypeOrSelf(tensor);
+  return getStorage(tensor).contiguous && element.isIntOrFloat() &&
+         !element.isInteger(1);
+}
+
 static std::string getInputName(Value input) {
   if (StringRef hint = getNameHint(input); !hint.empty())
     return hint.str();
@@ -154,7 +160,7 @@ Value EpilogueExpander::read(Site &site, ElementOp op, unsigned element) {
       !op.getCondition() || op.getCondition().getParentBlock() != &block;
   size_t uses = llvm::count(op.getIndices(), column);
   bool wide = site.width > 1 && uniform && uses == 1 &&
-              op.getIndices().back() == column && storage.contiguous;
+              op.getIndices().back() == column && allowsVectors(tensor);
   bool isShared = wide || (uniform && uses == 0);
 
   Value value = isShared ? site.shared.lookup(op) : Value();
@@ -172,7 +178,7 @@ Value EpilogueExpander::read(Site &site, ElementOp op, unsigned element) {
     Operation *parent = read->getParentOp();
     hoist(read);
     if (wide || condition || read->getParentOp() != parent)
-      named(read, getInputName(op) + (wide ? "_pair" : "_value"));
+      named(read, getInputName(op) + (wide ? "_values" : "_value"));
     value = site.shared[op] = read;
   }
   return b.extract(value, b.index(element));
@@ -188,7 +194,8 @@ Value EpilogueExpander::evaluate(Site &site, Value value, unsigned element) {
   KernelBuilder &b = site.b;
   Operation *inner = value.getDefiningOp();
   if (!inner && !value.getType().isIndex()) {
-    known.map(value, site.sums[element]);
+    known.map(value, site.sums[element * (site.sums.size() / site.width) +
+                               cast<BlockArgument>(value).getArgNumber()]);
   } else if (!inner) {
     unsigned dim = *getPositionDim(value);
     bool isColumn = dim + 1 == site.position.size();
@@ -198,13 +205,15 @@ Value EpilogueExpander::evaluate(Site &site, Value value, unsigned element) {
     known.map(value, read(site, input, element));
   } else if (auto total = dyn_cast<SumSlicesOp>(inner)) {
     RankedTensorType type = total.getTensor().getType();
-    known.map(value, b.sum("slice", type.getDimSize(0), [&](Index slice) {
-      SmallVector<Value> at{slice};
-      llvm::append_range(at, site.position);
-      return ReadOp::create(b, total.getType(), getMatrix(total.getTensor()),
-                            at, Value(), Value(), Value(),
-                            getElementBytes(type));
-    }));
+    known.map(
+        value,
+        b.sum("slice", type.getDimSize(0), total.getType(), [&](Index slice) {
+          SmallVector<Value> at{slice};
+          llvm::append_range(at, site.position);
+          return ReadOp::create(b, total.getType(),
+                                getMatrix(total.getTensor()), at, Value(),
+                                Value(), Value(), getElementBytes(type));
+        }));
   } else {
     for (Value operand : inner->getOperands())
       evaluate(site, operand, element);
@@ -227,7 +236,9 @@ Value EpilogueExpander::compute(Site &site, unsigned result, unsigned element) {
 
 void EpilogueExpander::expand(KernelBuilder &b, ValueRange sums,
                               ValueRange position) {
-  unsigned width = std::max<size_t>(sums.size(), 1);
+  unsigned width =
+      sums.empty() ? 1
+                   : sums.size() / (block.getNumArguments() - position.size());
   Site site{b,
             sums,
             position,
@@ -247,7 +258,7 @@ void EpilogueExpander::expand(KernelBuilder &b, ValueRange sums,
       values.push_back(compute(site, tensor.getResultNumber(), element));
 
     Problem::Operand storage = getStorage(tensor);
-    int64_t step = storage.contiguous ? width : 1;
+    int64_t step = allowsVectors(tensor) ? width : 1;
     if (step > 1)
       values = {vector::FromElementsOp::create(
           b, VectorType::get(width, values.front().getType()), values)};

@@ -233,6 +233,15 @@ static void nameIfShared(Value pointer, Operation *access,
   named(pointer, buffer.lower() + role);
 }
 
+/// The stride of an access to several rows.
+static std::optional<MutableOperandRange> getStrideOperand(Operation *access) {
+  if (auto fragment = dyn_cast<LoadFragmentOp>(access))
+    return fragment.getStrideMutable();
+  if (auto view = dyn_cast<ViewTileOp>(access))
+    return view.getStrideMutable();
+  return std::nullopt;
+}
+
 LogicalResult AddressHoister::rewrite(AccessOpInterface access) {
   Value matrix = access.getMatrixMutable().get();
   if (isa<BlockArgument>(matrix) || matrix.getDefiningOp<OffsetOp>() ||
@@ -243,9 +252,9 @@ LogicalResult AddressHoister::rewrite(AccessOpInterface access) {
   if (failed(layout))
     return failure();
 
-  auto fragment = dyn_cast<LoadFragmentOp>(*access);
+  bool hasStride = getStrideOperand(access).has_value();
   auto isVector = llvm::IsaPred<VectorType>;
-  if ((fragment || llvm::any_of(access->getOperandTypes(), isVector) ||
+  if ((hasStride || llvm::any_of(access->getOperandTypes(), isVector) ||
        llvm::any_of(access->getResultTypes(), isVector)) &&
       !isOneInteger(layout->strides.back()))
     return access->emitOpError("needs a matrix whose rows are contiguous");
@@ -263,8 +272,8 @@ LogicalResult AddressHoister::rewrite(AccessOpInterface access) {
   Value index = displace(b, pointer, phases[Unrolled], *layout);
   access.getMatrixMutable().set(pointer);
   access.getIndicesMutable().assign(index);
-  if (fragment)
-    fragment.getStrideMutable().assign(getValueOrCreateConstantIndexOp(
+  if (hasStride)
+    getStrideOperand(access)->assign(getValueOrCreateConstantIndexOp(
         b, b.getLoc(), layout->strides.end()[-2]));
   return success();
 }

@@ -5,6 +5,7 @@
 
 #include "mcemm/Support/Hints.h"
 
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Iterators.h"
@@ -71,6 +72,23 @@ Index Index::operator%(Index rhs) const {
   if (constant && rhs.constant > 0)
     return lift(*constant % *rhs.constant);
   return rhs.constant == 1 ? lift(0) : build<arith::RemUIOp>(rhs);
+}
+
+Index Index::operator&(Index rhs) const {
+  return constant && rhs.constant ? lift(*constant & *rhs.constant)
+                                  : build<arith::AndIOp>(rhs);
+}
+
+Index Index::operator|(Index rhs) const { return build<arith::OrIOp>(rhs); }
+
+Index Index::operator<<(Index rhs) const {
+  if (constant && rhs.constant)
+    return lift(*constant << *rhs.constant);
+  return rhs.constant == 0 ? *this : build<arith::ShLIOp>(rhs);
+}
+
+Index Index::operator>>(Index rhs) const {
+  return rhs.constant == 0 ? *this : build<arith::ShRUIOp>(rhs);
 }
 
 Index Index::min(Index rhs) const {
@@ -144,17 +162,25 @@ void KernelBuilder::when(Value condition, function_ref<void()> body) {
   body();
 }
 
-void KernelBuilder::unrolled(StringRef name, int64_t end, int64_t step,
-                             function_ref<void(Index)> body) {
-  if (end <= step)
-    return body(index(0));
+scf::ForOp KernelBuilder::rolled(StringRef name, int64_t end, int64_t step,
+                                 function_ref<void(Index)> body) {
+  if (end <= step) {
+    body(index(0));
+    return nullptr;
+  }
   Value first = index(0), last = index(end), stride = index(step);
   auto loop = scf::ForOp::create(*this, first, last, stride);
   loop->setAttr(kNameHint, getStringAttr(name));
-  loop->setAttr(kUnrollHint, getUnitAttr());
   InsertionGuard guard(*this);
   setInsertionPointToStart(loop.getBody());
   body(index(loop.getInductionVar()));
+  return loop;
+}
+
+void KernelBuilder::unrolled(StringRef name, int64_t end, int64_t step,
+                             function_ref<void(Index)> body) {
+  if (scf::ForOp loop = rolled(name, end, step, body))
+    loop->setAttr(kUnrollHint, getUnitAttr());
 }
 
 Value KernelBuilder::choose(Value condition, function_ref<Value()> ifTrue,
@@ -175,10 +201,18 @@ Value KernelBuilder::choose(Value condition, function_ref<Value()> ifTrue,
   return branch.getResult(0);
 }
 
-Value KernelBuilder::variable(StringRef name, TypedAttr initial) {
-  auto op = arith::ConstantOp::create(*this, initial);
-  op->setAttr(kNameHint, getStringAttr(name));
-  return op;
+static Value buildZero(KernelBuilder &b, Type type) {
+  auto complex = dyn_cast<ComplexType>(type);
+  if (!complex)
+    return arith::ConstantOp::create(b, b.getZeroAttr(type));
+  Attribute part = b.getZeroAttr(complex.getElementType());
+  return complex::ConstantOp::create(b, type, b.getArrayAttr({part, part}));
+}
+
+Value KernelBuilder::variable(StringRef name, Type type) {
+  Value initial = buildZero(*this, type);
+  initial.getDefiningOp()->setAttr(kNameHint, getStringAttr(name));
+  return initial;
 }
 
 Value KernelBuilder::reduce(StringRef counter, int64_t count, Value initial,
@@ -194,12 +228,10 @@ Value KernelBuilder::reduce(StringRef counter, int64_t count, Value initial,
   return loop.getResult(0);
 }
 
-Value KernelBuilder::sum(StringRef counter, int64_t count,
+Value KernelBuilder::sum(StringRef counter, int64_t count, Type type,
                          function_ref<Value(Index)> term) {
-  return reduce(counter, count, variable("sum", getF32FloatAttr(0)),
-                [&](Index i, Value before) -> Value {
-                  return arith::AddFOp::create(*this, before, term(i));
-                });
+  return reduce(counter, count, variable("sum", type),
+                [&](Index i, Value before) { return add(before, term(i)); });
 }
 
 void KernelBuilder::commented(const Twine &comment, function_ref<void()> body) {
@@ -252,9 +284,44 @@ Value KernelBuilder::toLong(Index value) {
   return arith::IndexCastUIOp::create(*this, getI64Type(), value);
 }
 
-Value KernelBuilder::widen(Value value, Type type) {
-  return value.getType() == type ? value
-                                 : arith::ExtFOp::create(*this, type, value);
+Value KernelBuilder::convert(Value value, Type type) {
+  Type from = value.getType();
+  if (from == type)
+    return value;
+  if (from.isInteger())
+    return type.isInteger() ? Value(arith::ExtSIOp::create(*this, type, value))
+                            : arith::SIToFPOp::create(*this, type, value);
+  if (type.isInteger())
+    return arith::FPToSIOp::create(*this, type, value);
+  if (from.getIntOrFloatBitWidth() < type.getIntOrFloatBitWidth())
+    return arith::ExtFOp::create(*this, type, value);
+  if (from.getIntOrFloatBitWidth() == type.getIntOrFloatBitWidth())
+    value = convert(value, getF32Type());
+  return arith::TruncFOp::create(*this, type, value);
+}
+
+Value KernelBuilder::zero(Type type) {
+  return isa<ComplexType>(type) ? buildZero(*this, type)
+                                : constant(getZeroAttr(type));
+}
+
+template <typename FloatOp, typename IntegerOp, typename ComplexOp>
+static Value buildArithmetic(KernelBuilder &b, Value lhs, Value rhs) {
+  if (isa<ComplexType>(lhs.getType()))
+    return ComplexOp::create(b, lhs, rhs);
+  if (lhs.getType().isInteger())
+    return IntegerOp::create(b, lhs, rhs);
+  return FloatOp::create(b, lhs, rhs);
+}
+
+Value KernelBuilder::add(Value lhs, Value rhs) {
+  return buildArithmetic<arith::AddFOp, arith::AddIOp, complex::AddOp>(
+      *this, lhs, rhs);
+}
+
+Value KernelBuilder::multiply(Value lhs, Value rhs) {
+  return buildArithmetic<arith::MulFOp, arith::MulIOp, complex::MulOp>(
+      *this, lhs, rhs);
 }
 
 //===----------------------------------------------------------------------===//
@@ -271,6 +338,8 @@ StringRef gemm::getComment(Operation *op) {
 }
 
 int64_t gemm::getElementBytes(Type type) {
+  if (auto complex = dyn_cast<ComplexType>(getElementTypeOrSelf(type)))
+    return 2 * getElementBytes(complex.getElementType());
   return llvm::divideCeil(getElementTypeOrSelf(type).getIntOrFloatBitWidth(),
                           8);
 }

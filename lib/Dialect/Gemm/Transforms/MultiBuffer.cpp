@@ -41,8 +41,10 @@ static void rotate(Value buffer, int64_t stages, Value stage) {
       continue;
     }
     auto read = cast<MultiplyTilesOp>(user);
-    prepend(read.getA() == buffer ? read.getIndicesAMutable()
-                                  : read.getIndicesBMutable());
+    // A second B shares the indices of the first.
+    if (read.getSecondB() != buffer)
+      prepend(read.getA() == buffer ? read.getIndicesAMutable()
+                                    : read.getIndicesBMutable());
   }
   buffer.replaceAllUsesWith(ring);
   buffer.getDefiningOp()->erase();

@@ -42,6 +42,8 @@ public:
   void sort();
 
 private:
+  /// A complex scalar is two parameters, `name` and `nameImag`.
+  mlir::Value getScalar(mlir::BlockArgument argument);
   void mergeEqualSizes(const llvm::DenseSet<mlir::Value> &derived);
 
   mlir::func::FuncOp function;

@@ -23,16 +23,24 @@ using namespace mcemm::gemm;
 
 constexpr int64_t kMaxSize = std::numeric_limits<int32_t>::max();
 
+/// Whether `type` is f32, f64, or a complex number of either.
+static bool isWideFloat(Type type) {
+  auto complex = dyn_cast<ComplexType>(type);
+  return isa<Float32Type, Float64Type>(complex ? complex.getElementType()
+                                               : type);
+}
+
 /// Why a tensor or memref of `type` cannot have a buffer; empty if it can.
 static StringRef whyNoBuffer(Type type) {
   auto shaped = dyn_cast<ShapedType>(type);
   if (!isa<RankedTensorType, MemRefType>(type))
     return "only ranked tensors and memrefs can be buffers";
   Type element = shaped.getElementType();
-  if (!isa<Float16Type, BFloat16Type, Float32Type>(element) &&
+  if (!isa<Float16Type, BFloat16Type>(element) && !isWideFloat(element) &&
       !llvm::any_of(std::array{1, 8, 16, 32, 64},
                     [&](int bits) { return element.isSignlessInteger(bits); }))
-    return "elements must be f16, bf16, f32, i1, i8, i16, i32 or i64";
+    return "elements must be f16, bf16, f32, f64, complex<f32>, complex<f64>, "
+           "i1, i8, i16, i32 or i64";
   if (auto tensor = dyn_cast<RankedTensorType>(type);
       tensor && tensor.getEncoding())
     return "tensors with an encoding are not supported";
@@ -68,9 +76,9 @@ static bool isSupported(Operation &op) {
     return isArgument(op.getOperand(0)) && !isWritten(op.getOperand(0));
   if (isa<bufferization::MaterializeInDestinationOp>(op))
     return isArgument(op.getOperand(1)) && op.getNumResults() == 0;
-  if (isa<EpilogueOpInterface, RequireOp, func::ReturnOp>(op) || isReshape(&op))
+  if (isa<EpilogueOpInterface, DecodeOp, RequireOp, func::ReturnOp>(op) ||
+      isReshape(&op))
     return true;
-  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
   return op.getNumRegions() == 0 && isMemoryEffectFree(&op) &&
          llvm::all_of(op.getOperandTypes(), isScalar) &&
          llvm::all_of(op.getResultTypes(), isScalar);
@@ -107,11 +115,12 @@ static std::optional<Obstacle> findObstacle(func::FuncOp function) {
   }
   for (BlockArgument argument : function.getArguments()) {
     Type type = argument.getType();
-    if (!isa<ShapedType>(type) && !type.isF32() && !type.isIndex() &&
+    if (!isa<ShapedType>(type) && !isWideFloat(type) && !type.isIndex() &&
         !type.isSignlessInteger(32))
       return Obstacle{argument.getLoc(),
                       llvm::formatv("cannot compile an argument of type {0}: "
-                                    "scalars must be f32, i32 or index",
+                                    "scalars must be f32, f64, complex, i32 or "
+                                    "index",
                                     type)};
     if (auto obstacle = isa<ShapedType>(type)
                             ? checkType(argument.getLoc(), type)
@@ -151,11 +160,15 @@ static LogicalResult checkPartitioned(func::FuncOp function) {
 /// Two scalars of one name would otherwise become one parameter.
 static LogicalResult checkUniqueNames(func::FuncOp function) {
   llvm::StringSet<> names;
-  for (BlockArgument argument : function.getArguments())
-    if (std::string name = getArgumentName(argument);
-        !names.insert(name).second)
-      return emitError(argument.getLoc())
-             << "the name \"" << name << "\" is taken twice";
+  for (BlockArgument argument : function.getArguments()) {
+    SmallVector<std::string, 2> own{getArgumentName(argument)};
+    if (isa<ComplexType>(argument.getType()))
+      own.push_back(own.front() + "Imag");
+    for (const std::string &name : own)
+      if (!names.insert(name).second)
+        return emitError(argument.getLoc())
+               << "the name \"" << name << "\" is taken twice";
+  }
   return success();
 }
 

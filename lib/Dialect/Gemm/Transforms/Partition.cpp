@@ -4,6 +4,7 @@
 
 #include "Tensors.h"
 
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 #include <numeric>
@@ -42,12 +43,26 @@ void Registers::store(KernelBuilder &b, Value value,
   memref::StoreOp::create(b, value, array, select(b, indices));
 }
 
-Problem::Operand gemm::getStorageOfMatrix(Value matrix) {
-  auto buffer = dyn_cast<MemRefType>(matrix.getType());
-  if (!buffer)
-    return getStorage(matrix);
-  int64_t bytes = getElementBytes(buffer);
-  return {bytes, std::gcd(kMaxAccessBytes, buffer.getShape().back() * bytes)};
+Problem::Operand gemm::describeOperand(ValueRange matrices) {
+  Type element = getElementTypeOrSelf(matrices.front());
+  Problem::Operand operand{getElementBytes(element), kMaxAccessBytes};
+  operand.kind = isa<ComplexType>(element) ? Problem::Operand::Complex
+                 : element.isInteger()     ? Problem::Operand::Integer
+                 : element.isBF16()        ? Problem::Operand::BFloat
+                                           : Problem::Operand::Float;
+  for (Value matrix : matrices) {
+    if (auto decode = matrix.getDefiningOp<DecodeOp>()) {
+      operand.format = decode.getEncoding().getDescription();
+    } else if (auto buffer = dyn_cast<MemRefType>(matrix.getType())) {
+      operand.alignBytes = std::gcd(
+          operand.alignBytes, buffer.getShape().back() * operand.elementBytes);
+    } else {
+      Problem::Operand storage = getStorage(matrix);
+      operand.alignBytes = std::min(operand.alignBytes, storage.alignBytes);
+      operand.contiguous &= storage.contiguous;
+    }
+  }
+  return operand;
 }
 
 SmallVector<Value, 3> Window::at(KernelBuilder &b, Index row,
@@ -71,29 +86,64 @@ Value Window::read(KernelBuilder &b, Index row, Index column,
     else
       std::tie(first, end) = std::pair(indices.back(), columnBound);
   }
-  Problem::Operand storage = getStorageOfMatrix(matrix);
+  Problem::Operand storage = describeOperand(matrix);
   return ReadOp::create(
       b, getElementsType(getElementTypeOrSelf(matrix), width), matrix, indices,
       condition, first, end,
       std::min(storage.alignBytes, width * storage.elementBytes));
 }
 
-static Factor makeFactor(StringRef name, Value matrix, ValueRange origin,
-                         Value outerBound, Value boundK, bool rowsAlongK) {
-  return {name,
-          {matrix, origin, rowsAlongK ? outerBound : boundK,
-           rowsAlongK ? boundK : outerBound},
-          rowsAlongK};
+static Window makeWindow(Value matrix, ValueRange origin, Value outerBound,
+                         Value boundK, bool rowsAlongK) {
+  return {matrix, origin, rowsAlongK ? outerBound : boundK,
+          rowsAlongK ? boundK : outerBound};
 }
 
 Factor Factor::getA(MultiplyTilesOp op) {
-  return makeFactor("a", op.getA(), op.getIndicesA(), op.getBoundM(),
-                    op.getBoundK(), !op.getTransposeA());
+  bool rowsAlongK = !op.getTransposeA();
+  return {"a",
+          makeWindow(op.getA(), op.getIndicesA(), op.getBoundM(),
+                     op.getBoundK(), rowsAlongK),
+          rowsAlongK, op.getConjugateA()};
 }
 
-Factor Factor::getB(MultiplyTilesOp op) {
-  return makeFactor("b", op.getB(), op.getIndicesB(), op.getBoundN(),
-                    op.getBoundK(), op.getTransposeB());
+SmallVector<Factor, 2> Factor::getBs(MultiplyTilesOp op) {
+  SmallVector<Factor, 2> factors;
+  for (auto [name, matrix] :
+       {std::pair<StringRef, Value>{"b", op.getB()}, {"b2", op.getSecondB()}})
+    if (matrix)
+      factors.push_back({name,
+                         makeWindow(matrix, op.getIndicesB(), op.getBoundN(),
+                                    op.getBoundK(), op.getTransposeB()),
+                         op.getTransposeB(), op.getConjugateB()});
+  return factors;
+}
+
+Value Factor::use(KernelBuilder &b, Value element, Type type) const {
+  return conjugated ? complex::ConjOp::create(b, element)
+                    : b.convert(element, type);
+}
+
+SmallVector<Value, 2>
+MultiplyUnit::gather(int64_t neighbours,
+                     function_ref<Value(Index, Index)> sum) const {
+  SmallVector<Value, 2> sums;
+  for (int64_t neighbour : llvm::seq(neighbours))
+    for (int64_t product : llvm::seq(products))
+      sums.push_back(sum(b.index(product), b.index(neighbour)));
+  return sums;
+}
+
+SmallVector<Index> gemm::splitId(KernelBuilder &b, Index id,
+                                 ArrayRef<int64_t> counts) {
+  SmallVector<Index> digits;
+  int64_t below = 1, all = llvm::product_of(counts);
+  for (int64_t count : counts) {
+    Index rest = count == 1 ? b.index(0) : id / below;
+    below *= count;
+    digits.push_back(below == all ? rest : rest % count);
+  }
+  return digits;
 }
 
 std::pair<Index, Index> gemm::getOrigin(KernelBuilder &b, StoreTileOp op) {

@@ -47,7 +47,8 @@ struct Window {
 /// An operand of `gemm.multiply_tiles`, addressed by M or N, and K.
 struct Factor {
   static Factor getA(MultiplyTilesOp op);
-  static Factor getB(MultiplyTilesOp op);
+  /// One for each product.
+  static llvm::SmallVector<Factor, 2> getBs(MultiplyTilesOp op);
 
   /// As stored: (row, column).
   std::pair<Index, Index> orient(Index outer, Index k) const {
@@ -58,20 +59,30 @@ struct Factor {
     auto [row, column] = orient(outer, k);
     return window.read(b, row, column, width);
   }
+  /// An element that was read, conjugated if need be, as a `type`.
+  mlir::Value use(KernelBuilder &b, mlir::Value element, mlir::Type type) const;
 
   llvm::StringRef name;
   Window window;
   bool rowsAlongK;
+  bool conjugated;
 };
 
-/// How the rows of a tensor, or of a buffer in threadgroup memory, lie.
-Problem::Operand getStorageOfMatrix(mlir::Value matrix);
+/// What holds of all of `matrices`: tensors, or buffers in threadgroup memory.
+/// `transposed` is left false.
+Problem::Operand describeOperand(mlir::ValueRange matrices);
+
+/// The digits of `id`, lowest first, where each has so many values and there
+/// are no more.
+llvm::SmallVector<Index> splitId(KernelBuilder &b, Index id,
+                                 llvm::ArrayRef<int64_t> counts);
 
 /// The row and column at which the tile of `op` starts.
 std::pair<Index, Index> getOrigin(KernelBuilder &b, StoreTileOp op);
 
 /// Builds a `gemm.store` of `sums` at `row` and `column` of the results.
-/// If `op` has bounds, there must be only one sum.
+/// They are each product's sum for each neighbour in turn. If `op` has bounds,
+/// there must be only one neighbour.
 void storeSums(KernelBuilder &b, StoreTileOp op, Index row, Index column,
                llvm::function_ref<llvm::SmallVector<mlir::Value, 2>()> sums);
 
@@ -79,25 +90,55 @@ void storeSums(KernelBuilder &b, StoreTileOp op, Index row, Index column,
 /// ops on it. Each method builds at the builder's insertion point.
 class MultiplyUnit {
 public:
+  struct Context {
+    KernelBuilder &b;
+    Schedule s;
+    /// The operands as `gemm.multiply_tiles` gets them, staged or not.
+    Problem problem;
+    const Target &target;
+    mlir::Type sumType;
+    /// One of the ops that `multiply` will get.
+    MultiplyTilesOp sample;
+  };
+
+  explicit MultiplyUnit(const Context &context)
+      : b(context.b), s(context.s), sumType(context.sumType),
+        products(context.problem.products) {}
   virtual ~MultiplyUnit() = default;
 
   /// Declares the sums, as zeros.
   virtual void allocate() = 0;
   virtual void multiply(MultiplyTilesOp op) = 0;
-  /// Brings the sums to the threads that will store them. All threads get here.
+  /// Does what comes before either store of a peeled pair. All threads get
+  /// here.
   virtual void finish(StoreTileOp first) = 0;
   virtual void store(StoreTileOp op) = 0;
+
+protected:
+  /// What `sum` gives for each product, for each of `neighbours` in turn.
+  llvm::SmallVector<mlir::Value, 2>
+  gather(int64_t neighbours,
+         llvm::function_ref<mlir::Value(Index product, Index neighbour)> sum)
+      const;
+
+  KernelBuilder &b;
+  Schedule s;
+  mlir::Type sumType;
+  int64_t products;
 };
 
-std::unique_ptr<MultiplyUnit> createMatrixUnit(KernelBuilder &b,
-                                               const Schedule &schedule);
-std::unique_ptr<MultiplyUnit> createDotUnit(KernelBuilder &b,
-                                            const Schedule &schedule,
-                                            const Problem &problem);
+std::unique_ptr<MultiplyUnit>
+createMatrixUnit(const MultiplyUnit::Context &context);
+std::unique_ptr<MultiplyUnit>
+createDotUnit(const MultiplyUnit::Context &context);
+std::unique_ptr<MultiplyUnit>
+createThreadUnit(const MultiplyUnit::Context &context);
+std::unique_ptr<MultiplyUnit>
+createTensorUnit(const MultiplyUnit::Context &context);
 
 /// Rewrites a tile in transit, and the ops that load and stage it, as copies
 /// that the `threads` share out.
-void partitionCopies(AllocTileOp tile, int64_t threads);
+mlir::LogicalResult partitionCopies(AllocTileOp tile, int64_t threads);
 
 } // namespace mcemm::gemm
 

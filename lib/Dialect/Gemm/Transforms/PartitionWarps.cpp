@@ -23,10 +23,29 @@ static LogicalResult checkUsers(AllocTileOp tile) {
 }
 
 static Problem describe(MultiplyTilesOp op) {
-  Problem problem{getStorageOfMatrix(op.getA()), getStorageOfMatrix(op.getB())};
+  SmallVector<Value, 2> bs;
+  for (const Factor &factor : Factor::getBs(op))
+    bs.push_back(factor.window.matrix);
+  Problem problem{describeOperand(op.getA()), describeOperand(bs)};
+  problem.products = bs.size();
   problem.a.transposed = op.getTransposeA();
   problem.b.transposed = op.getTransposeB();
   return problem;
+}
+
+static std::unique_ptr<MultiplyUnit>
+createUnit(const MultiplyUnit::Context &context) {
+  switch (context.s.unit) {
+  case Unit::Tensor:
+    return createTensorUnit(context);
+  case Unit::Matrix:
+    return createMatrixUnit(context);
+  case Unit::Dot:
+    return createDotUnit(context);
+  case Unit::Thread:
+    return createThreadUnit(context);
+  }
+  llvm_unreachable("all are covered");
 }
 
 static LogicalResult partitionAccumulator(AllocTileOp tile,
@@ -48,9 +67,9 @@ static LogicalResult partitionAccumulator(AllocTileOp tile,
       return tile.emitError(llvm::toString(std::move(error)));
 
   KernelBuilder b(tile);
-  std::unique_ptr<MultiplyUnit> unit = schedule.unit == Unit::Dot
-                                           ? createDotUnit(b, schedule, problem)
-                                           : createMatrixUnit(b, schedule);
+  std::unique_ptr<MultiplyUnit> unit =
+      createUnit({b, schedule, problem, getTarget(tile),
+                  tile.getType().getElementType(), multiplies.front()});
   unit->allocate();
   for (MultiplyTilesOp op : multiplies) {
     b.setInsertionPoint(op);
@@ -74,9 +93,9 @@ static LogicalResult partition(GridOp grid) {
   for (AllocTileOp tile : collect<AllocTileOp>(grid)) {
     if (failed(checkUsers(tile)))
       return failure();
-    if (!tile.getAccumulator())
-      partitionCopies(tile, schedule.getThreads());
-    else if (failed(partitionAccumulator(tile, schedule)))
+    if (failed(tile.getAccumulator()
+                   ? partitionAccumulator(tile, schedule)
+                   : partitionCopies(tile, schedule.getThreads())))
       return failure();
   }
   eraseDeadOps(grid);

@@ -25,6 +25,10 @@ static bool canBeWithin(const TileBound &bound) {
 }
 
 static bool isWorthPeeling(Operation *op) {
+  // A tensor operation takes its bounds at no cost.
+  if (isa_and_present<MultiplyTilesOp>(op) &&
+      op->getParentOfType<GridOp>().getChoices().unit == Unit::Tensor)
+    return false;
   auto bounded = dyn_cast_if_present<BoundedOpInterface>(op);
   return bounded && !bounded.getTileBounds().empty() &&
          llvm::all_of(bounded.getTileBounds(), canBeWithin);

@@ -10,6 +10,8 @@ namespace mcemm::gemm {
 /// What `--record-reference` does.
 void recordReference(mlir::func::FuncOp function);
 
+Problem describe(MatmulOp op);
+
 /// What `--select-schedule` does to one op.
 mlir::FailureOr<Schedule> selectSchedule(MatmulOp op,
                                          llvm::ArrayRef<int64_t> tile,

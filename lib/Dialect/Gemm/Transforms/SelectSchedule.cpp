@@ -1,9 +1,8 @@
 //===- SelectSchedule.cpp - Completing each product's schedule ------------===//
 
+#include "Partition.h"
 #include "Preparation.h"
 #include "Tensors.h"
-
-#include "llvm/Support/FormatVariadic.h"
 
 namespace mcemm::gemm {
 #define GEN_PASS_DEF_SELECTSCHEDULEPASS
@@ -14,7 +13,7 @@ using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::gemm;
 
-static Problem describe(MatmulOp op) {
+Problem gemm::describe(MatmulOp op) {
   auto fixed = [](int64_t first, int64_t second) -> std::optional<int64_t> {
     int64_t size = ShapedType::isDynamic(first) ? second : first;
     if (ShapedType::isDynamic(size))
@@ -25,7 +24,7 @@ static Problem describe(MatmulOp op) {
   ArrayRef<int64_t> b = op.getB().getType().getShape();
   ArrayRef<int64_t> d = cast<ShapedType>(op.getType(0)).getShape();
 
-  Problem problem{getStorage(op.getA()), getStorage(op.getB()),
+  Problem problem{describeOperand(op.getA()), describeOperand(op.getBs()),
                   fixed(a[op.getDimMOfA()], d[d.size() - 2]),
                   fixed(b[op.getDimNOfB()], d.back()),
                   fixed(a[op.getDimKOfA()], b[op.getDimKOfB()])};
@@ -33,20 +32,16 @@ static Problem describe(MatmulOp op) {
   problem.b.transposed = op.getTransposeB();
   if (d.size() == 3)
     problem.batch = fixed(d.front(), d.front()).value_or(1);
+  problem.products = op.getBs().size();
+  if ((problem.grouped = bool(op.getGroups())))
+    problem.groups = fixed(b.front(), b.front());
   return problem;
 }
 
 static void explainChoice(MatmulOp op, const Choice &choice,
                           const Problem &problem) {
-  Resources used = estimateResources(choice.schedule, problem);
-  const Target &target = getTarget(op);
   InFlightDiagnostic remark = emitRemark(op.getLoc());
-  remark << llvm::formatv(
-                "{0} threads, {1} of {2} bytes of threadgroup memory, "
-                "about {3} of {4} registers, {5:F1} FLOP per byte",
-                used.threads, used.threadgroupBytes, target.maxThreadgroupBytes,
-                used.registers, target.maxRegisters, used.flopPerByte)
-                .str();
+  remark << describeResources(choice.schedule, problem, getTarget(op));
   for (const std::string &reason : choice.reasons)
     remark << "\n  " << reason;
 }

@@ -53,7 +53,8 @@ static bool isRankedReshape(Operation *op) {
 static SmallVector<OpOperand *> getDataUses(Value tensor) {
   SmallVector<OpOperand *> uses;
   for (OpOperand &use : tensor.getUses()) {
-    if (isRankedReshape(use.getOwner()))
+    // A matrix is decoded where it is multiplied, so that reads its parts.
+    if (isRankedReshape(use.getOwner()) || isa<DecodeOp>(use.getOwner()))
       uses.append(getDataUses(use.getOwner()->getResult(0)));
     else if (!isa<tensor::DimOp>(use.getOwner()))
       uses.push_back(&use);
@@ -149,6 +150,11 @@ static Placement placeAt(const Port &port) {
     for (auto [dim, stride] : llvm::enumerate(strides))
       if (dim + 1 == strides.size() || !ShapedType::isDynamic(stride))
         placement.strides[dim] = Distance::exactly(1) * stride;
+  } else {
+    auto names = port.attributes.getAs<ArrayAttr>(kStridesAttr);
+    for (size_t dim = names.size(); dim-- > 0;)
+      if (cast<StringAttr>(names[dim]).empty())
+        placement.strides[dim] = placement.strides[dim + 1] * shape[dim + 1];
   }
   return placement;
 }

@@ -87,6 +87,11 @@ Index gemm::getSize(KernelBuilder &b, Value shaped, unsigned dim) {
   return TypeSwitch<Operation *, Index>(op)
       .Case<MatmulOp, ElementwiseOp, tensor::CollapseShapeOp>(
           [&](auto op) { return getSizeOf(b, op, dim); })
+      .Case([&](DecodeOp op) {
+        return dim + 1 == type.getRank()
+                   ? b.index(op.getColumns())
+                   : getSize(b, op.getParts().front(), dim);
+      })
       .Case([&](GridOp op) { return b.index(op.getSizes()[dim]); })
       .Case([&](tensor::ExpandShapeOp op) {
         // Folding may fix a size here that the type still leaves open.
@@ -148,7 +153,8 @@ void gemm::resolveSizes(Operation *root) {
     auto type = cast<ShapedType>(shaped.getType());
     Operation *source = shaped.getDefiningOp();
     if (!dim || !type.hasRank() || *dim < 0 || *dim >= type.getRank() ||
-        !(isView(source) || isa_and_present<EpilogueOpInterface>(source)))
+        !(isView(source) ||
+          isa_and_present<DecodeOp, EpilogueOpInterface>(source)))
       return;
     KernelBuilder b(op);
     op->getResult(0).replaceAllUsesWith(getSize(b, shaped, *dim));
@@ -208,6 +214,8 @@ bool Port::isDense() const {
 }
 
 void gemm::readOperandsByRows(MatmulOp op) {
+  if (op.getSecondB() || op.getGroups())
+    return;
   for (OpOperand *operand : {&op.getAMutable(), &op.getBMutable()}) {
     auto snapshot = operand->get().getDefiningOp<bufferization::ToTensorOp>();
     Value buffer = snapshot ? snapshot.getBuffer() : Value();

@@ -3,6 +3,8 @@
 #include "Epilogue.h"
 #include "Preparation.h"
 #include "Tensors.h"
+#include "TileGroups.h"
+#include "mcemm/Dialect/Gemm/Schedule/Layout.h"
 #include "mcemm/Support/Hints.h"
 
 namespace mcemm::gemm {
@@ -30,6 +32,7 @@ struct Operand {
   StringRef name;
   Value tensor;
   const Dim &rows, &columns;
+  bool isA;
 };
 
 class Tiler {
@@ -40,17 +43,20 @@ public:
 private:
   void buildBody(Block &body);
   scf::ForOp buildLoop(Index begin, Index end);
-  void multiplyStaged(scf::ForOp loop, ArrayRef<Operand> operands, Value sums);
+  MultiplyTilesOp multiplyStaged(scf::ForOp loop, ArrayRef<Operand> operands,
+                                 Value sums);
+  void buildTile(Dim m, Dim n, Index z);
   SmallVector<Value> getIndices(const Operand &operand) const;
-  Operation *sumSlices(Value partials);
+  Operation *sumSlices(ValueRange partials);
 
   MatmulOp op;
   const Schedule &s;
+  Problem problem;
   KernelBuilder b;
   /// The result's shape: the batch if there is one, M and N.
   SmallVector<Index> shape;
   Index sizeK;
-  /// This threadgroup's product of the batch; null without a batch.
+  /// This threadgroup's product of the batch, or its group; null with neither.
   Value batch;
 };
 
@@ -66,8 +72,26 @@ static Index unify(KernelBuilder &b, ArrayRef<Index> sizes) {
   return chosen;
 }
 
+/// Requires each part of an encoded matrix to have the shape of its format.
+static void requireParts(KernelBuilder &b, DecodeOp op) {
+  Format format = op.getEncoding().getDescription();
+  SmallVector<Index> whole = getSizes(b, op.getResult());
+  unify(b, {whole.back(), b.index(op.getColumns())});
+  require(b, (whole.back() % format.blockLength).equals(b.index(0)));
+  for (auto [tensor, part] : llvm::zip_equal(op.getParts(), format.parts)) {
+    SmallVector<Index> sizes = whole;
+    sizes.end()[-2] = sizes.end()[-2].ceilDiv(part.rows);
+    sizes.back() = (format.blockLength % part.columns == 0
+                        ? sizes.back() / part.columns
+                        : sizes.back().ceilDiv(part.columns)) *
+                   part.elements;
+    for (auto [dim, size] : llvm::enumerate(sizes))
+      unify(b, {size, getSize(b, tensor, dim)});
+  }
+}
+
 Tiler::Tiler(MatmulOp op, const Schedule &schedule)
-    : op(op), s(schedule), b(op),
+    : op(op), s(schedule), problem(describe(op)), b(op),
       sizeK(unify(b, {getSize(b, op.getA(), op.getDimKOfA()),
                       getSize(b, op.getB(), op.getDimKOfB())})) {
   ArrayRef<int64_t> declared = cast<ShapedType>(op.getType(0)).getShape();
@@ -75,8 +99,16 @@ Tiler::Tiler(MatmulOp op, const Schedule &schedule)
   sources.end()[-2].push_back(getSize(b, op.getA(), op.getDimMOfA()));
   sources.back().push_back(getSize(b, op.getB(), op.getDimNOfB()));
   for (TypedValue<RankedTensorType> operand : {op.getA(), op.getB()})
-    if (operand.getType().getRank() == 3)
+    if (operand.getType().getRank() == 3 && !op.getGroups())
       sources.front().push_back(getSize(b, operand, 0));
+  if (Value second = op.getSecondB())
+    for (auto [dim, size] : llvm::enumerate(getSizes(b, op.getB())))
+      unify(b, {size, getSize(b, second, dim)});
+  if (op.getGroups())
+    unify(b, {getSize(b, op.getB(), 0) + 1, getSize(b, op.getGroups(), 0)});
+  for (Value operand : op.getOperands())
+    if (auto decode = operand.getDefiningOp<DecodeOp>())
+      requireParts(b, decode);
   for (auto [sizes, size] : llvm::zip_equal(sources, declared)) {
     if (!ShapedType::isDynamic(size))
       sizes.push_back(b.index(size));
@@ -98,113 +130,183 @@ scf::ForOp Tiler::buildLoop(Index begin, Index end) {
   return loop;
 }
 
-void Tiler::multiplyStaged(scf::ForOp loop, ArrayRef<Operand> operands,
-                           Value sums) {
-  SmallVector<Value, 2> parts, buffers;
+/// The type of `bytes` in which threadgroup memory holds elements of `type`.
+static Type getStagedType(Type type, int64_t bytes, Type sumType, Unit unit) {
+  if (unit == Unit::Thread)
+    return sumType;
+  if (bytes == getElementBytes(type))
+    return type;
+  return bytes == 2 ? Type(Float16Type::get(type.getContext())) : sumType;
+}
+
+MultiplyTilesOp Tiler::multiplyStaged(scf::ForOp loop,
+                                      ArrayRef<Operand> operands, Value sums) {
+  SmallVector<Value, 3> parts, buffers;
   for (const Operand &operand : operands) {
     Type element = getElementTypeOrSelf(operand.tensor);
-    int64_t rows = operand.rows.extent, columns = operand.columns.extent;
+    StagingLayout tile = planStaging(s, problem, operand.isA);
+    Type staged =
+        getStagedType(element, tile.elementBytes, op.getSumType(), s.unit);
     b.setInsertionPoint(sums.getDefiningOp());
-    buffers.push_back(
-        b.allocate(("tile_" + operand.name).str(),
-                   {rows, columns + s.paddingBytes / getElementBytes(element)},
-                   element, gpu::AddressSpace::Workgroup));
+    buffers.push_back(b.allocate(
+        ("tile_" + operand.name).str(),
+        {tile.transposed ? tile.columns : tile.rows, tile.rowElements}, staged,
+        gpu::AddressSpace::Workgroup));
     b.setInsertionPoint(loop);
-    auto type = TileType::get(b.getContext(), rows, columns, element);
+    auto type = TileType::get(
+        b.getContext(), tile.rows, tile.columns,
+        operand.tensor.getDefiningOp<DecodeOp>() ? staged : element);
     parts.push_back(named(AllocTileOp::create(b, type), operand.name));
   }
 
   // The loads come first, so that they are under way during the wait for the
   // slowest reader of the previous tiles.
   b.setInsertionPointToStart(loop.getBody());
+  auto keepsCodes = [&](const Operand &operand) {
+    return scalesSums(s, operand.isA ? problem.a : problem.b);
+  };
+  auto transposes = [&](bool isA) {
+    return planStaging(s, problem, isA).transposed;
+  };
   for (auto [operand, part] : llvm::zip_equal(operands, parts))
     LoadTileOp::create(b, operand.tensor, getIndices(operand),
-                       operand.rows.bound, operand.columns.bound, part);
+                       operand.rows.bound, operand.columns.bound, part,
+                       keepsCodes(operand));
   SmallVector<Value, 2> origin(2, b.index(0));
   gpu::BarrierOp::create(b);
-  for (auto [part, buffer] : llvm::zip_equal(parts, buffers))
-    StageTileOp::create(b, part, buffer, origin);
+  for (auto [operand, part, buffer] : llvm::zip_equal(operands, parts, buffers))
+    StageTileOp::create(b, part, buffer, origin, transposes(operand.isA));
   gpu::BarrierOp::create(b);
-  MultiplyTilesOp::create(b, buffers[0], origin, buffers[1], origin,
-                          /*boundM=*/Value(), /*boundN=*/Value(),
-                          /*boundK=*/Value(), sums, op.getTransposeA(),
-                          op.getTransposeB(), s.tileK);
+
+  auto multiply = MultiplyTilesOp::create(b, buffers.front(), origin,
+                                          ArrayRef(buffers).drop_front(),
+                                          origin, sums, s.tileK);
+  multiply.setTransposeA(op.getTransposeA() != transposes(/*isA=*/true));
+  multiply.setTransposeB(op.getTransposeB() != transposes(/*isA=*/false));
+  for (const Operand &operand : llvm::make_filter_range(operands, keepsCodes)) {
+    (operand.isA ? multiply.getScaledAMutable() : multiply.getScaledBMutable())
+        .append(operand.tensor);
+    (operand.isA ? multiply.getOriginAMutable() : multiply.getOriginBMutable())
+        .assign(getIndices(operand));
+  }
+  return multiply;
 }
 
-void Tiler::buildBody(Block &body) {
-  b.setInsertionPointToStart(&body);
-  auto place = [&](unsigned axis, Index size, int64_t extent, StringRef name) {
-    Index tile = size.getConstant() && size.getConstant() <= extent
-                     ? b.index(0)
-                     : b.index(body.getArgument(axis));
-    return Dim{(tile * extent).named(name), extent, getBound(size, extent)};
-  };
-  Dim m = place(1, shape.end()[-2], s.tileM, "row0");
-  Dim n = place(0, shape.back(), s.tileN, "col0");
-
+void Tiler::buildTile(Dim m, Dim n, Index z) {
   SmallVector<Value> position{m.start, n.start};
-  Index z = b.index(body.getArgument(2));
   if (shape.size() == 3) {
     batch = (z / s.splitK).named("batch");
     position.insert(position.begin(), batch);
   }
   Index begin = b.index(0), end = sizeK;
+  bool isRagged = bool(getBound(sizeK, s.tileK * s.splitK));
   if (s.splitK > 1) {
-    Index slice = (batch ? z % s.splitK : z).named("slice");
+    Index slice = (shape.size() == 3 ? z % s.splitK : z).named("slice");
     position.insert(position.begin(), slice);
     // Slices are whole steps long, so the last ones may be short or empty.
     Index length =
         (sizeK.ceilDiv(s.tileK * s.splitK) * s.tileK).named("k_slice");
     begin = (slice * length).named("k_begin");
     end = begin + length;
-    end = (getBound(sizeK, s.tileK * s.splitK) ? end.min(sizeK) : end)
-              .named("k_end");
+    end = (isRagged ? end.min(sizeK) : end).named("k_end");
   }
 
-  auto type = TileType::get(b.getContext(), s.tileM, s.tileN, b.getF32Type());
-  Value sums = named(AllocTileOp::create(b, type, /*accumulator=*/true), "acc");
+  auto type = TileType::get(b.getContext(), s.tileM, s.tileN, op.getSumType());
+  Value sums = named(
+      AllocTileOp::create(b, type, /*accumulator=*/true, bool(op.getSecondB())),
+      "acc");
+  Value liveRows = op.getGroups()
+                       ? (b.index(m.bound) - b.index(m.start)).named("rows")
+                       : Value();
   scf::ForOp loop = buildLoop(begin, end);
-  Dim k{loop.getInductionVar(), s.tileK,
-        getBound(sizeK, s.tileK * s.splitK) ? Value(end) : Value()};
+  Dim k{loop.getInductionVar(), s.tileK, isRagged ? Value(end) : Value()};
   bool ta = op.getTransposeA(), tb = op.getTransposeB();
-  const Operand operands[] = {{"a", op.getA(), ta ? k : m, ta ? m : k},
-                              {"b", op.getB(), tb ? n : k, tb ? k : n}};
+  SmallVector<Operand, 3> operands{
+      {"a", op.getA(), ta ? k : m, ta ? m : k, true}};
+  for (Value tensor : op.getBs())
+    operands.push_back({operands.size() == 1 ? "b" : "b2", tensor, tb ? n : k,
+                        tb ? k : n, false});
+
+  MultiplyTilesOp multiply;
+  auto setIf = [](MutableOperandRange operand, Value value) {
+    if (value)
+      operand.assign(value);
+  };
   if (s.stages > 0) {
-    multiplyStaged(loop, operands, sums);
+    multiply = multiplyStaged(loop, operands, sums);
   } else {
     b.setInsertionPointToStart(loop.getBody());
-    MultiplyTilesOp::create(b, op.getA(), getIndices(operands[0]), op.getB(),
-                            getIndices(operands[1]), m.bound, n.bound, k.bound,
-                            sums, ta, tb, s.tileK);
+    multiply = MultiplyTilesOp::create(b, op.getA(), getIndices(operands[0]),
+                                       op.getBs(), getIndices(operands[1]),
+                                       sums, s.tileK);
+    multiply.setTransposeA(ta);
+    multiply.setTransposeB(tb);
+    setIf(multiply.getBoundMMutable(), m.bound);
+    setIf(multiply.getBoundNMutable(), n.bound);
+    setIf(multiply.getBoundKMutable(), k.bound);
   }
+  setIf(multiply.getLiveRowsMutable(), liveRows);
+  multiply.setConjugateA(op.getConjugateA());
+  multiply.setConjugateB(op.getConjugateB());
 
   b.setInsertionPointAfter(loop);
   setComment(StoreTileOp::create(b, sums, position, m.bound, n.bound),
              "Store the sums.");
-  YieldOp::create(b, ValueRange());
+}
+
+void Tiler::buildBody(Block &body) {
+  b.setInsertionPointToStart(&body);
+  b.setInsertionPoint(YieldOp::create(b, ValueRange()));
+  auto place = [&](unsigned axis, Index size, int64_t extent, StringRef name) {
+    Index tile = size.getConstant() && size.getConstant() <= extent
+                     ? b.index(0)
+                     : b.index(body.getArgument(axis));
+    return Dim{(tile * extent).named(name), extent, getBound(size, extent)};
+  };
+  Index z = b.index(body.getArgument(2));
+  if (!op.getGroups()) {
+    Dim m = place(1, shape.end()[-2], s.tileM, "row0");
+    return buildTile(m, place(0, shape.back(), s.tileN, "col0"), z);
+  }
+  GroupTile tile =
+      findGroupTile(b, op.getGroups(), getSize(b, op.getB(), 0), shape.front(),
+                    s.tileM, b.index(body.getArgument(1)));
+  batch = tile.group;
+  b.when(b.index(tile.begin) < b.index(tile.end), [&] {
+    buildTile({tile.begin, s.tileM, tile.end},
+              place(0, shape.back(), s.tileN, "col0"), z);
+  });
 }
 
 /// Builds the op that adds up `partials` and applies the product's epilogue.
-Operation *Tiler::sumSlices(Value partials) {
+Operation *Tiler::sumSlices(ValueRange partials) {
   auto total = ElementwiseOp::create(b, op.getResultTypes(), ValueRange());
   total.getEpilogue().takeBody(op.getEpilogue());
   Block &block = total.getEpilogue().front();
   b.setInsertionPointToStart(&block);
-  block.getArgument(0).replaceAllUsesWith(SumSlicesOp::create(
-      b, b.getF32Type(), partials, ValueRange(getPosition(block))));
-  block.eraseArgument(0);
+  for (Value slices : partials) {
+    block.getArgument(0).replaceAllUsesWith(
+        SumSlicesOp::create(b, op.getSumType(), named(slices, "partials"),
+                            ValueRange(getPosition(block))));
+    block.eraseArgument(0);
+  }
   return total;
 }
 
 void Tiler::run() {
-  Value x = shape.back().ceilDiv(s.tileN), y = shape.end()[-2].ceilDiv(s.tileM);
+  Value x = shape.back().ceilDiv(s.tileN);
+  Value y = op.getGroups() ? countGroupTiles(getSize(b, op.getB(), 0),
+                                             shape.front(), s.tileM)
+                           : shape.end()[-2].ceilDiv(s.tileM);
   Value z = (shape.size() == 3 ? shape.front() : b.index(1)) * s.splitK;
   SmallVector<Value> sizes(shape.begin(), shape.end());
   SmallVector<Type> types(op.getResultTypes());
   if (s.splitK > 1) {
     sizes.insert(sizes.begin(), b.index(s.splitK));
-    types = {RankedTensorType::get(
-        decomposeMixedValues(getAsOpFoldResult(sizes)).first, b.getF32Type())};
+    types.assign(op.getBs().size(),
+                 RankedTensorType::get(
+                     decomposeMixedValues(getAsOpFoldResult(sizes)).first,
+                     op.getSumType()));
   }
   auto grid = GridOp::create(b, types, x, y, z, sizes, op.getScheduleAttr());
   Block &body = grid.getBody().emplaceBlock();
@@ -217,7 +319,7 @@ void Tiler::run() {
   if (s.splitK > 1) {
     spellOutEpilogue(grid);
     b.setInsertionPointAfter(grid);
-    result = sumSlices(named(grid.getResult(0), "partials"));
+    result = sumSlices(grid.getResults());
   } else {
     grid.getEpilogue().takeBody(op.getEpilogue());
   }

@@ -8,6 +8,7 @@
 #ifndef MCEMM_DIALECT_GEMM_IR_GEMM_H
 #define MCEMM_DIALECT_GEMM_IR_GEMM_H
 
+#include "mcemm/Dialect/Gemm/Schedule/Format.h"
 #include "mcemm/Dialect/Gemm/Schedule/Schedule.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"
@@ -27,6 +28,7 @@ constexpr llvm::StringLiteral kNameAttr = "gemm.name";
 constexpr llvm::StringLiteral kSizesAttr = "gemm.sizes";
 constexpr llvm::StringLiteral kStridesAttr = "gemm.strides";
 constexpr llvm::StringLiteral kAlignAttr = "gemm.align";
+constexpr llvm::StringLiteral kColumnMajorAttr = "gemm.column_major";
 constexpr llvm::StringLiteral kParamsAttr = "gemm.params";
 /// Strings on a function that become `config` and `reference` in the manifest.
 constexpr llvm::StringLiteral kConfigAttr = "gemm.config";
@@ -57,6 +59,9 @@ namespace mcemm::gemm {
 
 /// The target that `op` or its nearest ancestor names, or else the default.
 const Target &getTarget(mlir::Operation *op);
+
+/// Whether an epilogue can compute with values of `type`.
+bool isScalar(mlir::Type type);
 
 /// The arguments of an epilogue that give the position.
 llvm::ArrayRef<mlir::BlockArgument> getPosition(mlir::Block &epilogue);

@@ -17,7 +17,7 @@ def Gemm_Dialect : Dialect {
 
     | Level | Made by | Ops |
     |---|---|---|
-    | Problem | you | `matmul`, `elementwise`, `element`, `yield` |
+    | Problem | you | `matmul`, `decode`, `elementwise`, `element`, `yield` |
     | Threadgroup | `--tile-gemm` | `grid`, `alloc_tile`, `load_tile`, `stage_tile`, `multiply_tiles`, `store_tile`, `sum_slices` |
     | Thread | `--partition-warps` | `read`, `write`, `store`, `offset`, `mma` and the fragment ops |
     | Host | `--outline-kernels` | `program`, `param`, `buffer`, `require` |
@@ -29,7 +29,8 @@ def Gemm_Dialect : Dialect {
     | module or function | `gemm.target = #gemm.target<apple9>` | the GPU family |
     | argument, result | `gemm.name = "A"` | its name in the manifest |
     | argument | `gemm.sizes = ["M", "K"]` | a name for each size, used if it is dynamic |
-    | tensor argument, result | `gemm.strides = ["lda"]` | all strides but the last are parameters of these names |
+    | tensor argument, result | `gemm.strides = ["lda"]` | all strides but the last are parameters of these names; `""` is a dense one |
+    | tensor argument, result | `gemm.column_major` | internal, for configs: the manifest shows the last two dimensions swapped |
     | argument, result | `gemm.align = 16` | the pointer and each row start on so many bytes |
     | function | `gemm.params = ["M", "N"]` | these parameters come first, in this order |
   }];
@@ -60,7 +61,8 @@ def Gemm_ScheduleAttr : AttrDef<Gemm_Dialect, "Schedule"> {
                    split_k = auto, hint = [512, ?, ?]>
     ```
 
-    Lists are in the order M, N, K, and may stop early.
+    The `thread` unit adds `thread = [8, 8]` and `unroll`, and the `tensor` unit
+    `relaxed`. Lists are in the order M, N, K, and may stop early.
   }];
   let parameters = (ins "::mcemm::gemm::ScheduleRequest":$request);
   let hasCustomAssemblyFormat = 1;
@@ -80,6 +82,31 @@ def Gemm_TargetAttr : AttrDef<Gemm_Dialect, "Target"> {
   let parameters = (ins StringRefParameter<>:$family);
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
+}
+
+def Gemm_EncodingAttr : AttrDef<Gemm_Dialect, "Encoding"> {
+  let mnemonic = "encoding";
+  let summary = "A format of stored weights";
+  let description = [{
+    The name is a value of the config key `weights`. `mlx_affine` takes its bits
+    and group size; `fp8_e4m3` and `fp8_e5m2` may take the rows and columns of
+    the block that shares a scale.
+
+    ```mlir
+    #gemm.encoding<mlx_affine[4, 64]>
+    #gemm.encoding<q4_k>
+    #gemm.encoding<fp8_e4m3[128, 128]>
+    ```
+  }];
+  let parameters = (ins StringRefParameter<>:$format,
+                        ArrayRefParameter<"int64_t">:$arguments);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    Format getDescription() const {
+      return llvm::cantFail(describeFormat(getFormat(), getArguments()));
+    }
+  }];
 }
 
 class Gemm_MatrixType<string name, string keyword, list<Trait> traits = []>
@@ -111,5 +138,7 @@ def Gemm_FragmentType
 }
 
 def Gemm_Float : AnyTypeOf<[F16, BF16, F32], "f16, bf16 or f32">;
+def Gemm_Number
+    : AnyTypeOf<[F16, BF16, F32, F64, I8, Complex<F32>, Complex<F64>]>;
 
 #endif // MCEMM_GEMM_BASE

@@ -27,7 +27,7 @@ def Gemm_ParamOp : Gemm_Op<"param", [HasParent<"ProgramOp">]> {
   let summary = "A scalar that the caller gives";
   let description = [{ Internal. An `index` is below 2^31. }];
   let arguments = (ins StrAttr:$name);
-  let results = (outs AnyTypeOf<[Index, I32, F32]>:$result);
+  let results = (outs AnyTypeOf<[Index, I32, F32, F64]>:$result);
   let assemblyFormat = "$name attr-dict `:` type($result)";
 }
 

@@ -8,18 +8,20 @@ include "mcemm/Dialect/Gemm/IR/GemmInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
-def Gemm_Operand : RankedTensorOf<[Gemm_Float], [HasAnyRankOfPred<[2, 3]>],
+def Gemm_Operand : RankedTensorOf<[Gemm_Number], [HasAnyRankOfPred<[2, 3]>],
                                   "2-D or 3-D tensor">;
-def Gemm_Scalar : AnyTypeOf<[AnyFloat, AnySignlessInteger]>;
+def Gemm_Scalar : AnyTypeOf<[AnyFloat, AnySignlessInteger, AnyComplex]>;
 def Gemm_Tensor : RankedTensorOf<[Gemm_Scalar]>;
 
 def Gemm_MatmulOp
-    : Gemm_Op<"matmul", [NoMemoryEffect, Gemm_EpilogueOpInterface]> {
+    : Gemm_Op<"matmul", [NoMemoryEffect, AttrSizedOperandSegments,
+                         Gemm_EpilogueOpInterface]> {
   let summary = "A matrix product";
   let description = [{
     Multiplies an M x K matrix by a K x N one, summing in f32 and rounding once
-    to the result's type. An operand marked `transposed` is stored K x M, or
-    N x K. An operand of rank 3 is a batch; if the other has rank 2, it serves
+    to the result's type. i8 sums in i32, and f64 and complex types in their own.
+    An operand marked `transposed` is stored K x M, or N x K, and a complex one
+    may be `conjugated`. An operand of rank 3 is a batch; if the other has rank 2, it serves
     every product of the batch.
 
     ```mlir
@@ -40,20 +42,54 @@ def Gemm_MatmulOp
     }
     ```
 
+    With `and`, A multiplies two matrices of one type and is read once. That gives
+    two results, or two sums to an epilogue.
+
+    ```mlir
+    %gate, %up = gemm.matmul %x, %w1 and %w2 transposed
+        : tensor<?x?xf16>, tensor<?x?xf16> -> tensor<?x?xf32>, tensor<?x?xf32>
+    ```
+
+    With `groups`, B is G matrices, and rows `offsets[g]` up to `offsets[g + 1]`
+    of A multiply matrix g. The G + 1 offsets ascend from 0 to M, and may repeat.
+
+    ```mlir
+    %d = gemm.matmul %x, %experts transposed groups(%offsets : tensor<9xi32>)
+        : tensor<?x?xf16>, tensor<8x?x?xf16> -> tensor<?x?xf32>
+    ```
+
     `linalg.matmul` has no place for a schedule that verifies or for an
     epilogue, and it rounds to its output type at every step.
   }];
-  let arguments = (ins Gemm_Operand:$a, Gemm_Operand:$b, UnitAttr:$transposeA,
-                       UnitAttr:$transposeB,
+  let arguments = (ins Gemm_Operand:$a, Gemm_Operand:$b,
+                       Optional<Gemm_Operand>:$secondB,
+                       Optional<1DTensorOf<[I32]>>:$groups,
+                       UnitAttr:$transposeA, UnitAttr:$transposeB,
+                       UnitAttr:$conjugateA, UnitAttr:$conjugateB,
                        OptionalAttr<Gemm_ScheduleAttr>:$schedule);
   let results = (outs Variadic<Gemm_Tensor>:$results);
   let regions = (region MaxSizedRegion<1>:$epilogue);
   let assemblyFormat = [{
-    $a (`transposed` $transposeA^)? `,` $b (`transposed` $transposeB^)?
-    (`schedule` `` $schedule^)? attr-dict `:` type($a) `,` type($b) `->`
+    $a (`transposed` $transposeA^)? (`conjugated` $conjugateA^)? `,`
+    $b (`and` $secondB^)? (`transposed` $transposeB^)?
+    (`conjugated` $conjugateB^)? (`groups` `(` $groups^ `:` type($groups) `)`)?
+    (`schedule` `` $schedule^)? attr-dict `:` type($a) `,` type($b)
+    `` custom<SameType>(ref($secondB), ref(type($b)), type($secondB)) `->`
     type($results) `` custom<Epilogue>($epilogue)
   }];
+  let builders = [
+    OpBuilder<(ins "::mlir::TypeRange":$results, "::mlir::Value":$a,
+                   "::mlir::Value":$b, "bool":$transposeA, "bool":$transposeB,
+                   "ScheduleAttr":$schedule), [{
+      build($_builder, $_state, results, a, b, ::mlir::Value(), ::mlir::Value(),
+            transposeA, transposeB, false, false, schedule);
+    }]>
+  ];
   let extraClassDeclaration = [{
+    /// The type of the sums; null if the operands' types do not go together.
+    ::mlir::Type getSumType();
+    /// B, and the second B if there is one.
+    ::mlir::OperandRange getBs() { return getOperands().slice(1, getSecondB() ? 2 : 1); }
     /// Where M, N and K are among the operands' dimensions.
     unsigned getDimMOfA();
     unsigned getDimKOfA();
@@ -61,6 +97,32 @@ def Gemm_MatmulOp
     unsigned getDimNOfB();
   }];
   let hasRegionVerifier = 1;
+}
+
+def Gemm_DecodeOp : Gemm_Op<"decode", [NoMemoryEffect]> {
+  let summary = "A matrix that is stored in a compact format";
+  let description = [{
+    The matrix is never made: only `gemm.matmul` may use it, and decodes what it
+    needs as it goes. Its rows go along K, so it is A, or a transposed B.
+    `columns` is K, and the operands are the parts that the format lists, such as
+    codes and scales. With rank 3, each part has the batch or group first.
+
+    ```mlir
+    %w = gemm.decode <mlx_affine[4, 64]> %codes, %scales, %biases columns %k
+        : tensor<?x?xi32>, tensor<?x?xf16>, tensor<?x?xf16> -> tensor<?x?xf16>
+    ```
+
+    A kernel may round each element to the result's type, or keep it in f32.
+  }];
+  let arguments = (ins Gemm_EncodingAttr:$encoding, Variadic<Gemm_Tensor>:$parts,
+                       Index:$columns);
+  let results = (outs RankedTensorOf<[Gemm_Float], [HasAnyRankOfPred<[2, 3]>],
+                                     "2-D or 3-D tensor">:$result);
+  let assemblyFormat = [{
+    $encoding $parts `columns` $columns attr-dict `:` type($parts) `->`
+    type($result)
+  }];
+  let hasVerifier = 1;
 }
 
 def Gemm_ElementwiseOp
@@ -134,6 +196,7 @@ def Gemm_YieldOp : Gemm_Op<"yield", [
 
 include "mcemm/Dialect/Gemm/IR/GemmTileOps.td"
 include "mcemm/Dialect/Gemm/IR/GemmThreadOps.td"
+include "mcemm/Dialect/Gemm/IR/GemmCooperativeOps.td"
 include "mcemm/Dialect/Gemm/IR/GemmHostOps.td"
 
 #endif // MCEMM_GEMM_OPS

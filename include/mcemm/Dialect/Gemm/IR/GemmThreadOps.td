@@ -58,14 +58,15 @@ def Gemm_StoreOp : Gemm_Op<"store", [AttrSizedOperandSegments,
   let summary = "Passes a thread's sums through the epilogue into the results";
   let description = [{
     Internal. The sums are neighbours in a row, and the column of the first is a
-    multiple of their number.
+    multiple of their number. If the epilogue takes two sums, each neighbour
+    has two in turn.
 
     ```mlir
-    gemm.store %x, %y at [%row, %column]
+    gemm.store %x, %y at [%row, %column] : f32, f32
     ```
   }];
-  let arguments = (ins Variadic<F32>:$sums, Variadic<Index>:$indices);
-  let assemblyFormat = "$sums `at` `[` $indices `]` attr-dict";
+  let arguments = (ins Variadic<Gemm_Scalar>:$sums, Variadic<Index>:$indices);
+  let assemblyFormat = "$sums `at` `[` $indices `]` attr-dict `:` type($sums)";
   let hasVerifier = 1;
 }
 

@@ -42,16 +42,18 @@ def Gemm_AllocTileOp : Gemm_Op<"alloc_tile"> {
   let summary = "Sets registers aside for a tile";
   let description = [{
     Internal. An `accumulator` starts at zero and is the target of
-    `gemm.multiply_tiles`. Any other tile carries an operand from device memory
+    `gemm.multiply_tiles`; a `pair` of them serves two products. Any other tile carries an operand from device memory
     to threadgroup memory.
 
     ```mlir
     %acc = gemm.alloc_tile accumulator : <64x64xf32>
     ```
   }];
-  let arguments = (ins UnitAttr:$accumulator);
+  let arguments = (ins UnitAttr:$accumulator, UnitAttr:$pair);
   let results = (outs Res<Gemm_TileType, "", [MemAlloc]>:$tile);
-  let assemblyFormat = "(`accumulator` $accumulator^)? attr-dict `:` type($tile)";
+  let assemblyFormat = [{
+    (`accumulator` $accumulator^)? (`pair` $pair^)? attr-dict `:` type($tile)
+  }];
 }
 
 class Gemm_BoundedOp<string mnemonic, list<Trait> traits = []>
@@ -66,6 +68,7 @@ def Gemm_LoadTileOp : Gemm_BoundedOp<"load_tile"> {
   let description = [{
     Internal. The tile is as the operand stores it, with its first element at
     the indices. Rows and columns from a bound on are not read, and load as zero.
+    `codes` leaves out the scales of a `gemm.decode`.
 
     ```mlir
     gemm.load_tile %a[%row0, %k0] rows %m columns %k into %next
@@ -74,9 +77,10 @@ def Gemm_LoadTileOp : Gemm_BoundedOp<"load_tile"> {
   }];
   let arguments = (ins AnyRankedTensor:$matrix, Variadic<Index>:$indices,
                        Optional<Index>:$rowBound, Optional<Index>:$columnBound,
-                       Arg<Gemm_TileType, "", [MemWrite]>:$tile);
+                       Arg<Gemm_TileType, "", [MemWrite]>:$tile,
+                       UnitAttr:$codes);
   let assemblyFormat = [{
-    $matrix `[` $indices `]` (`rows` $rowBound^)? (`columns` $columnBound^)?
+    (`codes` $codes^)? $matrix `[` $indices `]` (`rows` $rowBound^)? (`columns` $columnBound^)?
     `into` $tile attr-dict `:` type($matrix) `,` type($tile)
   }];
 }
@@ -85,6 +89,7 @@ def Gemm_StageTileOp : Gemm_Op<"stage_tile"> {
   let summary = "Copies a tile from registers to threadgroup memory";
   let description = [{
     Internal. The buffer's rows may be longer than the tile's: that is padding.
+    Its elements may be of a wider type, and it may hold the tile `transposed`.
 
     ```mlir
     gemm.stage_tile %next into %tile_a[%c0, %c0]
@@ -93,10 +98,10 @@ def Gemm_StageTileOp : Gemm_Op<"stage_tile"> {
   }];
   let arguments = (ins Arg<Gemm_TileType, "", [MemRead]>:$tile,
                        Arg<AnyStaticShapeMemRef, "", [MemWrite]>:$buffer,
-                       Variadic<Index>:$indices);
+                       Variadic<Index>:$indices, UnitAttr:$transposed);
   let assemblyFormat = [{
-    $tile `into` $buffer `[` $indices `]` attr-dict `:` type($tile) `,`
-    type($buffer)
+    $tile `into` $buffer `[` $indices `]` (`transposed` $transposed^)? attr-dict
+    `:` type($tile) `,` type($buffer)
   }];
   let hasVerifier = 1;
 }
@@ -106,7 +111,10 @@ def Gemm_MultiplyTilesOp : Gemm_BoundedOp<"multiply_tiles"> {
   let description = [{
     Internal. The tiles start at the indices, in threadgroup memory or in the
     operands themselves, and `depth` is their extent along K. Elements from a
-    bound on are not read, and count as zero.
+    bound on are not read, and count as zero. Rows of the accumulator from `live`
+    on will not be stored, and so may be skipped. If a tile holds `codes`,
+    `scale_a` or `scale_b` says where they came from, and the sum of this step is
+    multiplied by the scales there before it is added.
 
     ```mlir
     gemm.multiply_tiles %a[%row0, %k0], %b[%col0, %k0] transposed depth 16
@@ -116,18 +124,37 @@ def Gemm_MultiplyTilesOp : Gemm_BoundedOp<"multiply_tiles"> {
   let arguments = (ins Arg<Gemm_Matrix, "", [MemRead]>:$a,
                        Variadic<Index>:$indicesA,
                        Arg<Gemm_Matrix, "", [MemRead]>:$b,
+                       Arg<Optional<Gemm_Matrix>, "", [MemRead]>:$secondB,
                        Variadic<Index>:$indicesB,
                        Optional<Index>:$boundM, Optional<Index>:$boundN,
-                       Optional<Index>:$boundK,
+                       Optional<Index>:$boundK, Optional<Index>:$liveRows,
+                       Variadic<AnyRankedTensor>:$scaledA, Variadic<Index>:$originA,
+                       Variadic<AnyRankedTensor>:$scaledB, Variadic<Index>:$originB,
                        Arg<Gemm_TileType, "", [MemRead, MemWrite]>:$accumulator,
                        UnitAttr:$transposeA, UnitAttr:$transposeB,
+                       UnitAttr:$conjugateA, UnitAttr:$conjugateB,
                        ConfinedAttr<I64Attr, [IntPositive]>:$depth);
   let assemblyFormat = [{
-    $a `[` $indicesA `]` (`transposed` $transposeA^)? `,`
-    $b `[` $indicesB `]` (`transposed` $transposeB^)? `depth` $depth
-    (`m` $boundM^)? (`n` $boundN^)? (`k` $boundK^)? `into` $accumulator
-    attr-dict `:` type($a) `,` type($b) `,` type($accumulator)
+    $a `[` $indicesA `]` (`transposed` $transposeA^)?
+    (`conjugated` $conjugateA^)? `,` $b (`and` $secondB^)? `[` $indicesB `]`
+    (`transposed` $transposeB^)? (`conjugated` $conjugateB^)? `depth` $depth
+    (`m` $boundM^)? (`n` $boundN^)? (`k` $boundK^)? (`live` $liveRows^)?
+    (`scale_a` $scaledA^ `[` $originA `]` `:` type($scaledA))?
+    (`scale_b` $scaledB^ `[` $originB `]` `:` type($scaledB))?
+    `into` $accumulator attr-dict `:` type($a) `,` type($b)
+    `` custom<SameType>(ref($secondB), ref(type($b)), type($secondB)) `,`
+    type($accumulator)
   }];
+  let builders = [
+    // The optional operands and flags are set afterwards.
+    OpBuilder<(ins "::mlir::Value":$a, "::mlir::ValueRange":$indicesA,
+                   "::mlir::ValueRange":$bs, "::mlir::ValueRange":$indicesB,
+                   "::mlir::Value":$accumulator, "int64_t":$depth), [{
+      build($_builder, $_state, a, indicesA, bs.front(),
+            bs.size() > 1 ? bs.back() : ::mlir::Value(), indicesB, {}, {}, {}, {},
+            {}, {}, {}, {}, accumulator, false, false, false, false, depth);
+    }]>
+  ];
 }
 
 def Gemm_StoreTileOp
@@ -149,8 +176,10 @@ def Gemm_StoreTileOp
   }];
 }
 
-def Gemm_SumSlicesOp
-    : Gemm_Op<"sum_slices", [NoMemoryEffect, HasParent<"ElementwiseOp">]> {
+def Gemm_SumSlicesOp : Gemm_Op<"sum_slices", [
+    NoMemoryEffect, HasParent<"ElementwiseOp">,
+    TypesMatchWith<"result is an element of the tensor", "tensor", "result",
+                   "::mlir::getElementTypeOrSelf($_self)">]> {
   let summary = "Adds up the partial sums of a split product, in order";
   let description = [{
     Internal. Like `gemm.element`, but sums over the tensor's first dimension,
@@ -160,8 +189,8 @@ def Gemm_SumSlicesOp
     %sum = gemm.sum_slices %partials[%m, %n] : tensor<4x?x?xf32>
     ```
   }];
-  let arguments = (ins RankedTensorOf<[F32]>:$tensor, Variadic<Index>:$indices);
-  let results = (outs F32:$result);
+  let arguments = (ins Gemm_Tensor:$tensor, Variadic<Index>:$indices);
+  let results = (outs Gemm_Scalar:$result);
   let assemblyFormat = "$tensor `[` $indices `]` attr-dict `:` type($tensor)";
   let hasVerifier = 1;
 }

@@ -15,6 +15,29 @@ namespace mcemm::gemm {
 /// The most elements of a row that a thread should load at once.
 int64_t getMaxLoadWidth(const Problem::Operand &operand);
 
+/// An operand's tile on its way through threadgroup memory.
+struct StagingLayout {
+  /// As it is loaded from device memory.
+  int64_t rows, columns;
+  /// Whether threadgroup memory holds it the other way round.
+  bool transposed;
+  /// The size of an element there, which may have been widened, and of a row.
+  int64_t elementBytes, rowElements;
+
+  int64_t getBytes() const {
+    return (transposed ? columns : rows) * rowElements * elementBytes;
+  }
+};
+
+StagingLayout planStaging(const Schedule &schedule, const Problem &problem,
+                          bool isA);
+
+/// Whether the unit cannot take the operands from device memory as they are.
+bool needsStaging(Unit unit, const Problem &problem);
+
+/// Whether codes are multiplied as they are, and the sum of each step scaled.
+bool scalesSums(const Schedule &schedule, const Problem::Operand &operand);
+
 /// How a threadgroup shares out the copy of a tile. Neighbouring threads take
 /// neighbouring chunks of a row, and the pattern repeats down and across:
 ///
@@ -58,13 +81,18 @@ struct DotLayout {
   int64_t outputsPerLane;
   /// In each step a lane takes `runs` runs of `runLength` neighbouring k.
   int64_t runs, runLength;
-  /// Whether a run of a vector is one load.
+  /// Whether the vectors' elements are neighbours along K.
   bool loadsWholeRuns;
+  /// Whether lanes add up their sums by SIMD-group functions, not in memory.
+  bool reducesLanes;
+  /// How many partial sums of each result meet in threadgroup memory.
+  int64_t partials;
 };
 
 /// The outputs of a SIMD-group must be a power of two if the matrix has K down
 /// its columns, and `warpK` a multiple of the SIMD width.
-DotLayout planDot(const Schedule &schedule, const Problem &problem);
+DotLayout planDot(const Schedule &schedule, const Problem &problem,
+                  const Target &target);
 
 } // namespace mcemm::gemm
 

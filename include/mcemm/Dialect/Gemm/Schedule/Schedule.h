@@ -8,6 +8,7 @@
 #ifndef MCEMM_DIALECT_GEMM_SCHEDULE_SCHEDULE_H
 #define MCEMM_DIALECT_GEMM_SCHEDULE_SCHEDULE_H
 
+#include "mcemm/Dialect/Gemm/Schedule/Format.h"
 #include "mcemm/Dialect/Gemm/Schedule/Target.h"
 
 #include "llvm/ADT/Hashing.h"
@@ -18,14 +19,6 @@
 #include <vector>
 
 namespace mcemm::gemm {
-
-/// What does the multiplying.
-enum class Unit {
-  /// 8x8 matrices, each held by a SIMD-group.
-  Matrix,
-  /// Dot products in each thread, summed across threads at the end.
-  Dot,
-};
 
 llvm::StringRef stringifyUnit(Unit unit);
 std::optional<Unit> symbolizeUnit(llvm::StringRef name);
@@ -39,11 +32,23 @@ struct Problem {
     bool transposed = false;
     /// Whether the elements of a row are neighbours in memory.
     bool contiguous = true;
+    enum Kind { Float, BFloat, Integer, Complex } kind = Float;
+    /// Set if it is decoded, to elements of `elementBytes`, as it is read.
+    std::optional<Format> format;
   };
   Operand a, b;
   /// The sizes that are fixed.
   std::optional<int64_t> m, n, k;
   int64_t batch = 1;
+  /// How many B there are, each with sums of its own.
+  int64_t products = 1;
+  /// Whether the rows fall into groups, and how many if that is fixed.
+  bool grouped = false;
+  std::optional<int64_t> groups;
+
+  int64_t getSumBytes() const {
+    return std::max<int64_t>({a.elementBytes, b.elementBytes, 4});
+  }
 };
 
 /// Every choice, made.
@@ -64,11 +69,20 @@ struct Schedule {
   int64_t swizzle = 1;
   /// Slices of K that are summed apart and added by a second dispatch.
   int64_t splitK = 1;
+  /// One thread's part of the warp, and how much of a step of K is unrolled.
+  /// They are 0 unless the unit is `Thread`, whose warp is a block of
+  /// neighbouring threads, whatever the SIMD width.
+  int64_t threadM = 0, threadN = 0, unroll = 0;
+  /// Whether the tensor unit may cut the mantissas of f32 operands.
+  bool relaxedPrecision = false;
 
   int64_t getSimdGroups() const {
     return (tileM / warpM) * (tileN / warpN) * (tileK / warpK);
   }
-  int64_t getThreads() const { return getSimdGroups() * kSimdWidth; }
+  int64_t getThreads() const {
+    return unit == Unit::Thread ? (tileM / threadM) * (tileN / threadN)
+                                : getSimdGroups() * kSimdWidth;
+  }
 };
 
 /// The value of `ScheduleRequest::splitK` that leaves it to the chooser.
@@ -85,6 +99,8 @@ struct ScheduleRequest {
   std::optional<int64_t> splitK;
   /// Typical values of sizes that are given at run time.
   std::optional<int64_t> hintM, hintN, hintK;
+  std::optional<int64_t> threadM, threadN, unroll;
+  std::optional<bool> relaxedPrecision;
 
   /// The request that `schedule` alone satisfies.
   static ScheduleRequest exactly(const Schedule &schedule);
@@ -94,7 +110,7 @@ struct ScheduleRequest {
   auto tie() const {
     return std::tie(unit, tileM, tileN, tileK, warpM, warpN, warpK, stages,
                     paddingBytes, prefetch, swizzle, splitK, hintM, hintN,
-                    hintK);
+                    hintK, threadM, threadN, unroll, relaxedPrecision);
   }
   bool operator==(const ScheduleRequest &other) const {
     return tie() == other.tie();
@@ -134,11 +150,21 @@ struct Resources {
   double flopPerByte;
 };
 
-Resources estimateResources(const Schedule &schedule, const Problem &problem);
+Resources estimateResources(const Schedule &schedule, const Problem &problem,
+                            const Target &target);
+
+/// The resources, against the target's limits, as a phrase.
+std::string describeResources(const Schedule &schedule, const Problem &problem,
+                              const Target &target);
 
 /// Fails with a `ScheduleError` if a value that is set is out of range, or
 /// contradicts another.
 llvm::Error checkRequest(const ScheduleRequest &request);
+
+/// As `checkRequest`, and also if what is set, which must include the unit,
+/// does not suit the operands or the target.
+llvm::Error checkFit(const ScheduleRequest &request, const Problem &problem,
+                     const Target &target);
 
 /// Fails with a `ScheduleError` unless the passes can carry out `schedule`
 /// within the target's limits.

@@ -16,12 +16,29 @@ namespace mcemm::gemm {
 constexpr int64_t kSimdWidth = 32;
 /// Rows and columns of the matrices that a SIMD-group multiplies at once.
 constexpr int64_t kFragmentSize = 8;
+/// Tensor operations have been seen to misread rows that are further apart.
+constexpr int64_t kMaxTensorStride = 65535;
 /// The widest load or store that one thread makes.
 constexpr int64_t kMaxAccessBytes = 16;
+
+/// What does the multiplying.
+enum class Unit {
+  /// 8x8 matrices, each held by a SIMD-group.
+  Matrix,
+  /// Dot products in each thread, summed across threads at the end.
+  Dot,
+  /// A small tile of sums in each thread's registers.
+  Thread,
+  /// Tensor operations, which a whole threadgroup runs together.
+  Tensor,
+};
 
 struct Target {
   llvm::StringLiteral name;
   llvm::StringLiteral description;
+  /// The best unit for large products. A target has those listed after it
+  /// here: tensor, matrix, thread. Every target has the dot unit.
+  Unit unit;
   int64_t maxThreads;
   int64_t maxThreadgroupBytes;
   /// 32-bit registers that a thread has before it spills.
@@ -30,6 +47,14 @@ struct Target {
   int64_t maxCores;
   /// Whether threadgroup memory is faster than the cache of device memory.
   bool prefersStaging;
+  bool hasF64 = false;
+
+  /// Whether SIMD-groups are known to have `kSimdWidth` threads.
+  bool hasFixedSimdWidth() const { return unit != Unit::Thread; }
+  bool has(Unit other) const {
+    return other == Unit::Tensor ? unit == other
+                                 : other != Unit::Matrix || hasFixedSimdWidth();
+  }
 };
 
 /// All targets. The first is the default.

@@ -43,6 +43,13 @@ public:
   Index operator*(int64_t rhs) const { return *this * lift(rhs); }
   Index operator/(int64_t rhs) const { return *this / lift(rhs); }
   Index operator%(int64_t rhs) const { return *this % lift(rhs); }
+  Index operator&(Index rhs) const;
+  Index operator|(Index rhs) const;
+  Index operator<<(Index rhs) const;
+  Index operator>>(Index rhs) const;
+  Index operator&(int64_t rhs) const { return *this & lift(rhs); }
+  Index operator<<(int64_t rhs) const { return *this << lift(rhs); }
+  Index operator>>(int64_t rhs) const { return *this >> lift(rhs); }
   Index ceilDiv(int64_t rhs) const { return (*this + (rhs - 1)) / rhs; }
   Index min(Index rhs) const;
 
@@ -83,8 +90,11 @@ public:
   /// Builds `body` under `condition`.
   void when(mlir::Value condition, llvm::function_ref<void()> body);
 
-  /// Builds `body` in a loop from 0 to `end` that is marked for unrolling. A
-  /// single trip needs no loop.
+  /// Builds `body` in a loop from 0 to `end`, which it returns. A single trip
+  /// needs no loop.
+  mlir::scf::ForOp rolled(llvm::StringRef name, int64_t end, int64_t step,
+                          llvm::function_ref<void(Index)> body);
+  /// The same, marked for unrolling.
   void unrolled(llvm::StringRef name, int64_t end, int64_t step,
                 llvm::function_ref<void(Index)> body);
   void unrolled(llvm::StringRef name, int64_t end,
@@ -97,14 +107,14 @@ public:
                      llvm::function_ref<mlir::Value()> ifTrue,
                      llvm::function_ref<mlir::Value()> ifFalse);
 
-  /// A constant that is to be the first value of a variable.
-  mlir::Value variable(llvm::StringRef name, mlir::TypedAttr initial);
+  /// A zero that is to be the first value of a variable.
+  mlir::Value variable(llvm::StringRef name, mlir::Type type);
   /// Carries a value through an unrolled loop.
   mlir::Value reduce(llvm::StringRef counter, int64_t count,
                      mlir::Value initial,
                      llvm::function_ref<mlir::Value(Index, mlir::Value)> step);
-  /// The f32 sum, in order, of `count` terms.
-  mlir::Value sum(llvm::StringRef counter, int64_t count,
+  /// The sum, in order, of `count` terms.
+  mlir::Value sum(llvm::StringRef counter, int64_t count, mlir::Type type,
                   llvm::function_ref<mlir::Value(Index)> term);
 
   /// Builds `body`, and puts `comment`, unless it is empty, above the first
@@ -121,8 +131,13 @@ public:
   mlir::Value extract(mlir::Value elements, Index position);
   /// An index as an i64.
   mlir::Value toLong(Index value);
-  /// Converts a float to a type that holds all its values.
-  mlir::Value widen(mlir::Value value, mlir::Type type);
+  /// Converts a number to `type`. Integers are signed.
+  mlir::Value convert(mlir::Value value, mlir::Type type);
+
+  /// These take floats, integers and complex numbers alike.
+  mlir::Value zero(mlir::Type type);
+  mlir::Value add(mlir::Value lhs, mlir::Value rhs);
+  mlir::Value multiply(mlir::Value lhs, mlir::Value rhs);
 };
 
 /// `width` elements: a vector, or a scalar if it is one.

@@ -11,7 +11,7 @@ class Gemm_Pass<string flag, string anchor = "::mlir::func::FuncOp">
     "::mcemm::gemm::GemmDialect", "::mlir::arith::ArithDialect",
     "::mlir::gpu::GPUDialect", "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
-    "::mlir::vector::VectorDialect"];
+    "::mlir::vector::VectorDialect", "::mlir::complex::ComplexDialect"];
 }
 
 defvar ScheduleOptions = [
@@ -138,7 +138,8 @@ def PartitionWarpsPass : Gemm_Pass<"partition-warps"> {
     Replaces the tile ops in each `gemm.grid`. A tile in transit becomes an array
     of vectors in each thread, as wide as the operand's alignment allows. The
     schedule's unit decides what becomes of an accumulator: an array of 8x8
-    fragments in each SIMD-group, or of partial dot products in each thread.
+    fragments in each SIMD-group, a small tile or partial dot products in each
+    thread, or a cooperative tensor. Encoded operands are decoded in registers.
     Loops over them stay loops, marked for unrolling.
 
     ```mlir

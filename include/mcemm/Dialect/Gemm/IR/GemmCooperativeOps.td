@@ -1,0 +1,109 @@
+//===- GemmCooperativeOps.td - What a SIMD-group's tensor unit does -------===//
+
+def Gemm_AllocCooperativeOp : Gemm_Op<"alloc_cooperative"> {
+  let summary = "Sets a SIMD-group's registers aside for sums, as zeros";
+  let description = [{
+    Internal. Each lane has slots, of which some may hold no sum; which lane
+    holds which is known only at run time. Two with the same attributes, type
+    and kinds of operand are laid out alike. With `relaxed`, the mantissas of
+    f32 operands may be cut short.
+
+    ```mlir
+    %acc = gemm.alloc_cooperative transpose_b : <32x32xf32>
+    ```
+  }];
+  let arguments = (ins UnitAttr:$transposeA, UnitAttr:$transposeB,
+                       UnitAttr:$relaxed);
+  let results = (outs Res<Gemm_TileType, "", [MemAlloc]>:$sums);
+  let assemblyFormat = [{
+    oilist(`transpose_a` $transposeA | `transpose_b` $transposeB
+           | `relaxed` $relaxed) attr-dict `:` type($sums)
+  }];
+}
+
+def Gemm_ViewTileOp : Gemm_Op<"view_tile", [
+    NoMemoryEffect, AttrSizedOperandSegments, Gemm_AccessOpInterface]> {
+  let summary = "Marks out a part of a matrix, where it lies";
+  let description = [{
+    Internal. The part starts at the indices and is not empty. The type gives
+    the most that `rows` and `columns` can be. A flat buffer has no rows, so
+    with one the op has a `stride`, in elements.
+
+    ```mlir
+    %a = gemm.view_tile %x[%row, %k0] size %rows x %columns
+        : tensor<?x?xf16>, <32x128xf16>
+    ```
+  }];
+  let arguments = (ins Gemm_Matrix:$matrix, Variadic<Index>:$indices,
+                       Optional<Index>:$stride, Index:$rows, Index:$columns);
+  let results = (outs Gemm_TileType:$view);
+  let assemblyFormat = [{
+    $matrix `[` $indices `]` (`stride` $stride^)? `size` $rows `x` $columns
+    attr-dict `:` type($matrix) `,` type($view)
+  }];
+  let hasVerifier = 1;
+}
+
+def Gemm_MultiplyViewsOp
+    : Gemm_Op<"multiply_views", [MemoryEffects<[MemRead]>]> {
+  let summary = "Adds the product of two views to cooperative sums";
+  let description = [{
+    Internal. All lanes must reach it together. Sums past the end of a view
+    become undefined.
+
+    ```mlir
+    gemm.multiply_views %a, %b into %acc
+        : <32x128xf16>, <32x128xf16>, <32x32xf32>
+    ```
+  }];
+  let arguments = (ins Gemm_TileType:$a, Gemm_TileType:$b,
+                       Arg<Gemm_TileType, "", [MemRead, MemWrite]>:$sums);
+  let assemblyFormat = [{
+    $a `,` $b `into` $sums attr-dict `:` type($a) `,` type($b) `,` type($sums)
+  }];
+  let hasVerifier = 1;
+}
+
+def Gemm_KeepInStepOp : Gemm_Op<"keep_in_step"> {
+  let summary = "Waits for the threadgroup's other SIMD-groups";
+  let description = [{
+    Internal. Unlike `gpu.barrier` it orders no memory. It is there so that
+    SIMD-groups which read the same operands find them in the cache.
+  }];
+  let assemblyFormat = "attr-dict";
+}
+
+def Gemm_SlotCountOp : Gemm_Op<"slot_count", [Pure]> {
+  let summary = "How many slots for cooperative sums this lane has";
+  let description = [{ Internal. }];
+  let arguments = (ins Gemm_TileType:$sums);
+  let results = (outs Index:$count);
+  let assemblyFormat = "$sums attr-dict `:` type($sums)";
+}
+
+class Gemm_SlotOp<string mnemonic, list<Trait> traits>
+    : Gemm_Op<mnemonic, traits> {
+  let arguments = (ins Gemm_TileType:$sums, Index:$slot);
+  let assemblyFormat = "$sums `[` $slot `]` attr-dict `:` type($sums)";
+}
+
+def Gemm_SlotValidOp : Gemm_SlotOp<"slot_valid", [NoMemoryEffect]> {
+  let summary = "Whether a slot holds a sum";
+  let description = [{ Internal. Only such a slot may be located or read. }];
+  let results = (outs I1:$valid);
+}
+
+def Gemm_SlotPositionOp : Gemm_SlotOp<"slot_position", [NoMemoryEffect]> {
+  let summary = "Where a slot's sum lies in the SIMD-group's part";
+  let description = [{ Internal. }];
+  let results = (outs Index:$row, Index:$column);
+}
+
+def Gemm_SlotGetOp : Gemm_SlotOp<"slot_get", [
+    MemoryEffects<[MemRead]>,
+    TypesMatchWith<"the result has the sums' element type", "sums", "result",
+        "::llvm::cast<::mcemm::gemm::TileType>($_self).getElementType()">]> {
+  let summary = "The sum in a slot";
+  let description = [{ Internal. }];
+  let results = (outs AnyTypeOf<[F32, I32]>:$result);
+}

@@ -1,0 +1,67 @@
+//===- Explain.cpp - Why a schedule was chosen ----------------------------===//
+
+#include "CostModel.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mcemm::gemm;
+using llvm::formatv;
+
+/// In the order of `Unit`.
+static constexpr llvm::StringLiteral kWhyUnit[] = {
+    "8x8 matrices do the most arithmetic for each load",
+    "with so few rows, the time goes in reading the other operand once",
+    "each thread keeps its own sums, which needs no matrix units",
+    "tensor operations are the only way to this family's matrix units"};
+
+std::vector<std::string> mcemm::gemm::explain(const Schedule &s,
+                                              const ScheduleRequest &r,
+                                              const Workload &workload,
+                                              const Target &target) {
+  std::vector<std::string> reasons;
+  auto say = [&](const llvm::Twine &what, bool given, const llvm::Twine &why) {
+    reasons.push_back((what + ": " + (given ? "as given" : why)).str());
+  };
+  std::string sizes =
+      workload.known
+          ? formatv("{0}x{1}x{2}", workload.m, workload.n, workload.k).str()
+          : "large sizes";
+
+  say("unit " + stringifyUnit(s.unit), r.unit.has_value(),
+      kWhyUnit[int(s.unit)]);
+  say(formatv("tile {0}x{1}x{2}", s.tileM, s.tileN, s.tileK),
+      r.tileM && r.tileN && r.tileK,
+      "the least counted work for " + sizes + " on up to " +
+          llvm::Twine(target.maxCores) + " cores");
+  say(formatv("warp {0}x{1}x{2}", s.warpM, s.warpN, s.warpK),
+      r.warpM && r.warpN,
+      formatv("the fewest loads for each sum that keeps within {0} registers "
+              "and the cores busy",
+              target.maxRegisters));
+  if (s.unit == Unit::Thread)
+    say(formatv("thread {0}x{1}", s.threadM, s.threadN), r.threadM && r.threadN,
+        "the most sums for each load that the registers hold");
+  if (s.unit != Unit::Dot)
+    say(formatv("stages {0}", s.stages), r.stages.has_value(),
+        s.stages == 0   ? "this family's cache is as fast as threadgroup memory"
+        : s.stages == 1 ? "a second would crowd out other threadgroups, or K "
+                          "is a single step"
+                        : "a second buffer saves one barrier in two");
+  if (s.stages > 0) {
+    say(formatv("padding {0}", s.paddingBytes), r.paddingBytes.has_value(),
+        s.paddingBytes > 0 ? "spreads a fragment's rows over memory banks"
+                           : "dropped so that the tiles fit");
+    say(formatv("prefetch {0}", s.prefetch), r.prefetch.has_value(),
+        s.prefetch ? "loads overlap the multiplies, and registers allow it"
+                   : "registers do not allow it, or K is a single step");
+  }
+  say(formatv("swizzle {0}", s.swizzle), r.swizzle.has_value(),
+      s.swizzle > 1 ? "B outgrows the cache, so rows of tiles share each read"
+                    : "B is not known to outgrow the cache, or is read once");
+  if (r.splitK)
+    say(formatv("splitK {0}", s.splitK), r.splitK != kAutoSplitK,
+        formatv("{0:F0} tiles {1} the cores", workload.getTiles(s),
+                s.splitK > 1 ? "alone would not fill"
+                             : "are as good as slices of K at filling"));
+  return reasons;
+}

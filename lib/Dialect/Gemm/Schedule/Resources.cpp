@@ -1,0 +1,114 @@
+//===- Resources.cpp - What a schedule takes of a GPU ---------------------===//
+
+#include "mcemm/Dialect/Gemm/Schedule/Layout.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace mcemm::gemm;
+
+constexpr int64_t kRegisterBytes = 4;
+/// Pointers, strides, counters and bounds.
+constexpr int64_t kBookkeepingRegisters = 24;
+
+/// The bytes of device memory for each element, scales included.
+static double getStoredBytes(const Problem::Operand &operand) {
+  if (!operand.format)
+    return double(operand.elementBytes);
+  double bytes = 0;
+  for (const Format::Part &part : operand.format->parts) {
+    int64_t size = part.element == Format::Element::Byte ? 1
+                   : part.element == Format::Element::Float
+                       ? operand.elementBytes
+                       : 4;
+    bytes += double(size * part.elements) / double(part.columns * part.rows);
+  }
+  return bytes;
+}
+
+namespace {
+/// What one thread holds while it multiplies.
+struct Held {
+  double sumBytes, operandBytes;
+};
+} // namespace
+
+static Held countHeld(const Schedule &s, const Problem &problem,
+                      const Target &target) {
+  double sum = double(problem.getSumBytes() * problem.products);
+  if (s.unit == Unit::Thread)
+    return {sum * double(s.threadM * s.threadN),
+            double(problem.getSumBytes() *
+                   (s.threadM + s.threadN * problem.products))};
+  if (s.unit == Unit::Dot) {
+    DotLayout dot = planDot(s, problem, target);
+    double a = getStoredBytes(problem.a),
+           b = getStoredBytes(problem.b) * double(problem.products);
+    return {
+        sum * double(dot.vectors * dot.outputsPerLane),
+        double(dot.runLength) *
+            ((dot.streamsB ? a : b) * double(dot.vectors) +
+             (dot.streamsB ? b : a) * double(dot.outputsPerLane * dot.runs))};
+  }
+  // Integers and scaled codes are summed in a second accumulator in each step.
+  if (s.unit == Unit::Matrix &&
+      (problem.a.kind == Problem::Operand::Integer ||
+       scalesSums(s, problem.a) || scalesSums(s, problem.b)))
+    sum *= 2;
+  int64_t element =
+      std::max<int64_t>({problem.a.elementBytes, problem.b.elementBytes, 2});
+  return {
+      sum * double(s.warpM * s.warpN) / kSimdWidth,
+      double((s.warpM + s.warpN * problem.products) * kFragmentSize * element) /
+          kSimdWidth};
+}
+
+Resources mcemm::gemm::estimateResources(const Schedule &s,
+                                         const Problem &problem,
+                                         const Target &target) {
+  double flop = (problem.a.kind == Problem::Operand::Complex ? 8.0 : 2.0) *
+                double(s.tileM * s.tileN * problem.products);
+  Resources resources{
+      s.getThreads(), 0, 0,
+      flop / (double(s.tileM) * getStoredBytes(problem.a) +
+              double(s.tileN * problem.products) * getStoredBytes(problem.b))};
+  Held held = countHeld(s, problem, target);
+
+  if (s.unit == Unit::Dot)
+    if (int64_t partials = planDot(s, problem, target).partials; partials > 1)
+      resources.threadgroupBytes = partials * s.tileM * s.tileN *
+                                   problem.products * problem.getSumBytes();
+
+  double inTransit = 0;
+  for (bool isA : {true, false}) {
+    if (s.stages == 0)
+      break;
+    const Problem::Operand &operand = isA ? problem.a : problem.b;
+    int64_t count = isA ? 1 : problem.products;
+    StagingLayout tile = planStaging(s, problem, isA);
+    resources.threadgroupBytes +=
+        count * llvm::alignTo(s.stages * tile.getBytes(), kMaxAccessBytes);
+    CopyLayout copy =
+        planCopy(tile.rows, tile.columns, resources.threads, operand);
+    inTransit += double(count * copy.getChunksPerThread() * copy.width) *
+                 getStoredBytes(operand);
+  }
+  // Only a prefetched tile is held while the multiplies' operands are.
+  double others = s.prefetch ? held.operandBytes + inTransit
+                             : std::max(held.operandBytes, inTransit);
+  resources.registers =
+      kBookkeepingRegisters +
+      int64_t(std::ceil((held.sumBytes + others) / kRegisterBytes));
+  return resources;
+}
+
+std::string mcemm::gemm::describeResources(const Schedule &schedule,
+                                           const Problem &problem,
+                                           const Target &target) {
+  Resources used = estimateResources(schedule, problem, target);
+  return llvm::formatv(
+      "{0} threads, {1} of {2} bytes of threadgroup memory, "
+      "about {3} of {4} registers, {5:F1} FLOP per byte loaded",
+      used.threads, used.threadgroupBytes, target.maxThreadgroupBytes,
+      used.registers, target.maxRegisters, used.flopPerByte);
+}
