@@ -36,14 +36,18 @@ static std::string getHostFeatures() {
   return features.lookup("f16c") && features.lookup("fma") ? "+f16c,+fma" : "";
 }
 
-/// Visits the bytes that the child must hand back, always in the same order.
+/// Visits the elements that the child must hand back, always in the same order.
 static void forEachOutput(const Launch &launch,
-                          function_ref<void(char *, uint64_t)> visit) {
-  for (const Operand &operand : launch.operands)
-    if (operand.access != manifest::Access::Read)
-      operand.forEachRun([&](uint64_t offset, uint64_t size) {
-        visit(launch.getPointer(operand) + offset, size);
-      });
+                          function_ref<void(MutableArrayRef<char>)> visit) {
+  for (const Operand &operand : launch.operands) {
+    if (operand.access == manifest::Access::Read)
+      continue;
+    unsigned elementBytes = manifest::getInfo(operand.type).sizeBytes;
+    operand.forEachRun([&](uint64_t offset, uint64_t size) {
+      for (uint64_t at = offset; at < offset + size; at += elementBytes)
+        visit({launch.getPointer(operand) + at, elementBytes});
+    });
+  }
 }
 
 /// Runs `body` in a child, and returns the signal that ended it, or 0.
@@ -104,44 +108,45 @@ public:
     uint64_t outputOffset =
         sizeof(Report) + launch.operands.size() * sizeof(uint64_t);
     uint64_t sizeBytes = outputOffset;
-    forEachOutput(launch, [&](char *, uint64_t size) { sizeBytes += size; });
+    forEachOutput(launch,
+                  [&](ArrayRef<char> element) { sizeBytes += element.size(); });
     Expected<Mapping> shared = mapMemory(sizeBytes, MAP_SHARED);
     if (!shared)
       return shared.takeError();
-    Report &report = *new (shared->get()) Report{};
+    auto &report = *reinterpret_cast<Report *>(shared->get());
     auto *loadedBytes = reinterpret_cast<uint64_t *>(&report + 1);
     char *output = shared->get() + outputOffset;
 
-    Expected<int> signal = runInChild([&] {
-      execute(kernel, launch, settings, report, loadedBytes);
-      if (report.status != Report::Status::Running)
-        return;
-      forEachOutput(launch, [&](char *data, uint64_t size) {
-        output = std::copy_n(data, size, output);
+    // The runs at each width give the outputs' elements in turn, so that one
+    // comparison with the reference judges them all. The last run is counted.
+    SmallVector<unsigned> widths = getSimdWidths();
+    for (size_t turn = 0; turn < widths.size(); ++turn) {
+      std::memset(shared->get(), 0, outputOffset);
+      Settings chosen = settings;
+      chosen.simdWidth = widths[turn];
+      Expected<int> signal = runInChild([&] {
+        execute(kernel, launch, chosen, report, loadedBytes);
+        if (report.status != Report::Status::Running)
+          return;
+        size_t index = 0;
+        forEachOutput(launch, [&](ArrayRef<char> element) {
+          if (index++ % widths.size() == turn)
+            copy(element, output);
+          output += element.size();
+        });
+        report.status = Report::Status::Passed;
       });
-      report.status = Report::Status::Passed;
-    });
-    if (!signal)
-      return signal.takeError();
-
-    switch (report.status) {
-    case Report::Status::Error:
-      return createStringError(Twine(report.message));
-    case Report::Status::OutputFault:
-      return Outcome{{{report.message, 0}}, std::nullopt};
-    case Report::Status::ThreadFault:
-      return locate(report.message, report);
-    case Report::Status::Running:
-      return locate(*signal == SIGVTALRM ? "hang at or after this line"
-                                         : "crash at or after this line: " +
-                                               std::string(strsignal(*signal)),
-                    report);
-    case Report::Status::Passed:
-      break;
+      if (!signal)
+        return signal.takeError();
+      if (report.status == Report::Status::Error)
+        return createStringError(Twine(report.message));
+      if (report.status != Report::Status::Passed)
+        return Outcome{{getFault(report, *signal, chosen.simdWidth)},
+                       std::nullopt};
     }
-    forEachOutput(launch, [&](char *data, uint64_t size) {
-      std::copy_n(output, size, data);
-      output += size;
+    forEachOutput(launch, [&](MutableArrayRef<char> element) {
+      std::copy_n(output, element.size(), element.begin());
+      output += element.size();
     });
     return Outcome{{}, getWork(launch, report, loadedBytes)};
   }
@@ -157,13 +162,31 @@ public:
   }
 
 private:
-  Outcome locate(std::string message, const Report &report) const {
-    const standin::Compiled::Site &site = kernel.compiled.sites[report.site];
-    message += "; in " + kernel.dispatches[report.dispatch].function + ", " +
-               describeThread(report.thread, report.group);
-    if (!site.header.empty())
-      message += ", at " + site.header;
-    return {{{message, unsigned(site.line)}}, std::nullopt};
+  SmallVector<unsigned> getSimdWidths() const {
+    if (!kernel.compiled.variesWithSimdWidth)
+      return {kAppleSimdWidth};
+    if (settings.simdWidth != 0)
+      return {settings.simdWidth};
+    return {kMinSimdWidth, kMaxSimdWidth, kAppleSimdWidth};
+  }
+
+  Fault getFault(const Report &report, int signal, unsigned simdWidth) const {
+    Fault fault{report.message};
+    if (report.status == Report::Status::Running)
+      fault.message = signal == SIGVTALRM ? "hang at or after this line"
+                                          : "crash at or after this line: " +
+                                                std::string(strsignal(signal));
+    if (report.status != Report::Status::OutputFault) {
+      const standin::Compiled::Site &site = kernel.compiled.sites[report.site];
+      fault.line = site.line;
+      fault.message += "; in " + kernel.dispatches[report.dispatch].function +
+                       ", " + describeThread(report.thread, report.group);
+      if (!site.header.empty())
+        fault.message += ", at " + site.header;
+    }
+    if (kernel.compiled.variesWithSimdWidth)
+      fault.message += ", with SIMD-groups of " + std::to_string(simdWidth);
+    return fault;
   }
 
   Library library;
@@ -234,10 +257,15 @@ static Error parseSetting(StringRef key, StringRef value, Settings &settings) {
       return createStringError("order is '" + value +
                                "'; it must be forward, reversed or shuffled");
     settings.order = *order;
+  } else if (key == "simd") {
+    if (!is_contained({"8", "16", "32", "64"}, value))
+      return createStringError("simd is '" + value +
+                               "'; it must be 8, 16, 32 or 64");
+    settings.simdWidth = std::stoi(value.str());
   } else if (key != "steps") {
     return createStringError("the cpu device has no option '" + key +
                              "'; it has " + standin::kOptionKeys +
-                             ", order, steps");
+                             ", order, simd, steps");
   } else if (value.getAsInteger(10, settings.steps) || settings.steps == 0) {
     return createStringError("steps is '" + value +
                              "'; it must be a positive integer");

@@ -7,11 +7,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Executor.h"
-#include "Fiber.h"
-#include "Memory.h"
+#include "Meetings.h"
+#include "Tensors.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Process.h"
 
+#include <cstring>
 #include <random>
 #include <sys/time.h>
 
@@ -24,6 +25,22 @@ using mcemm_cpu::Trap;
 
 /// For the hooks, for spilled registers and for recursion.
 static constexpr uint64_t kSpareStackBytes = 256 << 10;
+
+static const mcemm_product::Product &getProduct(const Meeting &meeting) {
+  return *static_cast<const mcemm_product::Product *>(meeting.data);
+}
+
+static bool haveSameOperands(const Meeting &left, const Meeting &right) {
+  if (left.kind == Meeting::TensorProduct)
+    return std::memcmp(left.data, right.data, sizeof(getProduct(left))) == 0;
+  return equal(left.uniform, right.uniform);
+}
+
+static bool needsThreadgroup(const Meeting &meeting) {
+  return meeting.kind == Meeting::ThreadgroupBarrier ||
+         (meeting.kind == Meeting::TensorProduct &&
+          getProduct(meeting).threads > kAppleSimdWidth);
+}
 
 static StringRef describe(Trap trap) {
   switch (trap) {
@@ -70,21 +87,12 @@ static void resetWatchdog() {
 
 namespace {
 
-struct Thread {
-  Fiber fiber = nullptr;
-  char *stackBegin = nullptr, *stackEnd = nullptr;
-  /// Null while it can run, and once it has returned.
-  Meeting *meeting = nullptr;
-  unsigned site = 0;
-  bool returned = false;
-};
-
 class Executor {
 public:
   Executor(const LoadedKernel &kernel, const Launch &launch,
            const Settings &settings, Report &report, uint64_t *loadedBytes)
       : kernel(kernel), launch(launch), settings(settings), report(report),
-        state(*kernel.state), random(launch.seed),
+        state(*kernel.state), random(launch.seed), history(settings.simdWidth),
         memory(kernel.compiled, launch, history, report, loadedBytes) {}
 
   Error run() {
@@ -158,6 +166,10 @@ private:
 
   void installHooks() {
     state = {this};
+    state.simdWidth = settings.simdWidth;
+    state.fail = [](void *self, const char *fault, unsigned site) {
+      enter(self, site).stop(fault);
+    };
     state.access = [](void *self, unsigned long address, unsigned long size,
                       unsigned alignment, mcemm_cpu::Access kind,
                       unsigned site) {
@@ -167,7 +179,11 @@ private:
       Executor &executor = enter(self, site);
       executor.current->meeting = meeting;
       executor.current->site = site;
-      executor.suspend();
+      if (meeting->kind == Meeting::TensorProduct &&
+          getProduct(*meeting).threads == 1)
+        executor.multiplyTensors(*executor.current, executor.threadSums);
+      if (executor.current->meeting)
+        executor.suspend();
     };
     state.step = [](void *self, unsigned site) { enter(self, site).step(); };
     state.trap = [](void *self, Trap trap, unsigned site) {
@@ -196,7 +212,7 @@ private:
                           " waits at another " + describe(other.meeting->kind) +
                           ", at " +
                           describeSite(kernel.compiled.sites[other.site]));
-      else if (!equal(other.meeting->uniform, first.meeting->uniform))
+      else if (!haveSameOperands(*other.meeting, *first.meeting))
         failAt(first, "divergent " + what + ": thread " + Twine(index) +
                           " gives it other arguments");
       if (hasFailed())
@@ -205,66 +221,56 @@ private:
     return true;
   }
 
-  void multiply(MutableArrayRef<Thread> lanes) {
-    float a[8][8], b[8][8];
-    auto getRow = [](unsigned lane) {
-      return (lane >> 2 & 4) | (lane >> 1 & 3);
-    };
-    auto getColumn = [](unsigned lane) {
-      return (lane >> 1 & 4) | (lane << 1 & 2);
-    };
-    for (auto [lane, thread] : enumerate(lanes)) {
-      copy(thread.meeting->a, &a[getRow(lane)][getColumn(lane)]);
-      copy(thread.meeting->b, &b[getRow(lane)][getColumn(lane)]);
-    }
-    for (auto [lane, thread] : enumerate(lanes))
-      for (unsigned e = 0; e < 2; ++e) {
-        float sum = thread.meeting->c[e];
-        for (unsigned k = 0; k < 8; ++k)
-          sum += a[getRow(lane)][k] * b[k][getColumn(lane) + e];
-        thread.meeting->c[e] = sum;
-      }
-    state.multiplyAdds += 8 * 8 * 8;
+  /// Releases the threads unless there is a fault.
+  void multiplyTensors(MutableArrayRef<Thread> scope,
+                       std::vector<uint32_t> &sums) {
+    const Thread &first = scope.front();
+    const mcemm_product::Product &product = getProduct(*first.meeting);
+    if (product.threads != scope.size())
+      return failAt(first, "matmul2d's scope is of " + Twine(product.threads) +
+                               " threads, but " + Twine(scope.size()) +
+                               " were launched for it");
+    report.thread = &first - threads.data();
+    report.site = first.site;
+    if (!cpu::multiplyTensors(product, memory, sums))
+      return report.finish(Report::Status::ThreadFault, memory.fault);
+    state.multiplyAdds += sums.size() * product.left.depth;
+    for (Thread &thread : scope)
+      std::exchange(thread.meeting, nullptr)->data = sums.data();
   }
 
-  /// Lanes may shuffle while others are elsewhere. What they read from those is
-  /// undefined, and here all ones: a NaN.
-  static void shuffle(MutableArrayRef<Thread> lanes, unsigned site) {
-    uint32_t active = 0, bits[kSimdWidth];
-    std::fill_n(bits, kSimdWidth, ~0U);
-    for (auto [lane, thread] : enumerate(lanes)) {
-      if (!thread.meeting || thread.site != site)
-        continue;
-      active |= 1U << lane;
-      if (thread.meeting->kind == Meeting::Shuffle)
-        bits[lane] = thread.meeting->bits;
+  /// Holds the meeting at which all the lanes wait, and releases them.
+  void meetInSimdgroup(MutableArrayRef<Thread> lanes, unsigned simdgroup) {
+    const Meeting &meeting = *lanes.front().meeting;
+    if (meeting.kind == Meeting::SimdgroupBarrier) {
+      history.passSimdgroupBarrier(simdgroup, meeting.uniform[0]);
+    } else if (lanes.size() != kAppleSimdWidth) {
+      failAt(lanes.front(), "matrix operation in a SIMD-group of only " +
+                                Twine(lanes.size()) + " threads");
+    } else if (meeting.kind == Meeting::Multiply) {
+      multiplyMatrices(lanes);
+      state.multiplyAdds += 8 * 8 * 8;
+    } else if (meeting.kind == Meeting::TensorProduct) {
+      multiplyTensors(lanes, simdgroupSums);
     }
-    for (auto [lane, thread] : enumerate(lanes))
-      if (active >> lane & 1) {
-        Meeting *meeting = std::exchange(thread.meeting, nullptr);
-        meeting->bits =
-            meeting->kind == Meeting::Shuffle ? bits[meeting->lane] : active;
-      }
+    for (Thread &lane : lanes)
+      lane.meeting = nullptr;
   }
 
-  /// The waiting thread whose meeting is next: shuffles first, since those need
-  /// not wait for every lane, and otherwise in program order.
-  static const Thread *findNext(ArrayRef<Thread> group) {
-    auto rank = [](const Thread &thread) {
-      return std::pair(thread.meeting->kind < Meeting::ActiveLanes,
-                       thread.site);
-    };
-    const Thread *next = nullptr;
-    for (const Thread &thread : group)
-      if (thread.meeting && (!next || rank(thread) < rank(*next)))
-        next = &thread;
-    return next;
+  void meetInThreadgroup() {
+    const Meeting &meeting = *threads.front().meeting;
+    if (meeting.kind == Meeting::TensorProduct)
+      return multiplyTensors(threads, threadgroupSums);
+    history.passThreadgroupBarrier(meeting.uniform[0]);
+    ++report.barriers;
+    for (Thread &thread : threads)
+      thread.meeting = nullptr;
   }
 
   // Scheduling.
 
-  SmallVector<unsigned, kSimdWidth> getOrder(unsigned count) {
-    auto order = to_vector<kSimdWidth>(seq(count));
+  SmallVector<unsigned, kMaxSimdWidth> getOrder(unsigned count) {
+    auto order = to_vector<kMaxSimdWidth>(seq(count));
     if (settings.order == Settings::Order::Reversed)
       std::reverse(order.begin(), order.end());
     else if (settings.order == Settings::Order::Shuffled)
@@ -272,12 +278,12 @@ private:
     return order;
   }
 
-  /// Runs until every lane has returned or stands at a threadgroup barrier.
+  /// Runs until every lane has returned or waits for the whole threadgroup.
   void runSimdgroup(unsigned simdgroup) {
-    unsigned base = simdgroup * kSimdWidth;
-    auto lanes =
-        MutableArrayRef(threads).drop_front(base).take_front(kSimdWidth);
-    for (auto order = getOrder(lanes.size());;) {
+    unsigned base = simdgroup * settings.simdWidth;
+    auto lanes = MutableArrayRef(threads).drop_front(base).take_front(
+        settings.simdWidth);
+    for (auto order = getOrder(lanes.size()); !hasFailed();) {
       for (unsigned lane : order) {
         current = &lanes[lane];
         if (current->meeting || current->returned)
@@ -291,22 +297,12 @@ private:
       const Thread *next = findNext(lanes);
       if (!next)
         return;
-      Meeting::Kind kind = next->meeting->kind;
-      if (kind >= Meeting::ActiveLanes) {
-        shuffle(lanes, next->site);
-        continue;
-      }
-      if (!checkUniform(lanes, *next) || kind == Meeting::ThreadgroupBarrier)
+      if (next->meeting->kind >= Meeting::ActiveLanes)
+        shuffleLanes(lanes, next->site);
+      else if (checkUniform(lanes, *next) && !needsThreadgroup(*next->meeting))
+        meetInSimdgroup(lanes, simdgroup);
+      else
         return;
-      if (kind == Meeting::SimdgroupBarrier)
-        history.passSimdgroupBarrier(simdgroup, next->meeting->uniform[0]);
-      else if (lanes.size() != kSimdWidth)
-        return failAt(*next, "matrix operation in a SIMD-group of only " +
-                                 Twine(lanes.size()) + " threads");
-      else if (kind == Meeting::Multiply)
-        multiply(lanes);
-      for (Thread &lane : lanes)
-        lane.meeting = nullptr;
     }
   }
 
@@ -320,9 +316,9 @@ private:
       thread.returned = false;
       thread.fiber = createFiber(thread.stackEnd, runThread, this);
     }
-    while (true) {
+    while (!hasFailed()) {
       for (unsigned simdgroup :
-           getOrder(divideCeil(threads.size(), kSimdWidth))) {
+           getOrder(divideCeil(threads.size(), settings.simdWidth))) {
         runSimdgroup(simdgroup);
         if (hasFailed())
           return;
@@ -330,10 +326,7 @@ private:
       const Thread *next = findNext(threads);
       if (!next || !checkUniform(threads, *next))
         return;
-      history.passThreadgroupBarrier(next->meeting->uniform[0]);
-      ++report.barriers;
-      for (Thread &thread : threads)
-        thread.meeting = nullptr;
+      meetInThreadgroup();
     }
   }
 
@@ -350,7 +343,7 @@ private:
       mprotect(guard, pageBytes, PROT_NONE);
       thread.stackBegin = guard + pageBytes;
       // Staggered, or the tops of all stacks would share a few cache lines.
-      thread.stackEnd = guard + stackBytes - index % kSimdWidth * 128;
+      thread.stackEnd = guard + stackBytes - index % 32 * 128;
     }
     return stacks;
   }
@@ -397,6 +390,8 @@ private:
 
   std::vector<uint64_t> buffers;
   std::vector<Thread> threads;
+  /// The last tensor product of each scope, which its threads may still read.
+  std::vector<uint32_t> threadSums, simdgroupSums, threadgroupSums;
   Thread *current = nullptr;
   Fiber scheduler = nullptr;
   uint64_t steps = 0, stepLimit = 0;

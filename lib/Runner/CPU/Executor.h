@@ -18,6 +18,8 @@ struct Settings {
   enum class Order { Forward, Reversed, Shuffled } order = Order::Forward;
   /// How many turns of loops one threadgroup may take; 0 to go by the sizes.
   uint64_t steps = 0;
+  /// For a kernel that varies with it; 0 for each of several.
+  unsigned simdWidth = 0;
 };
 
 /// A kernel's checked code, loaded into this process.

@@ -27,10 +27,10 @@ void History::passSimdgroupBarrier(unsigned simdgroup, unsigned spaces) {
 bool History::isBefore(Stamp earlier, Stamp access, Space space) const {
   if (earlier.time < groupStart)
     return space == kThreadgroupSpace || earlier.time < dispatchStart;
-  unsigned simdgroup = access.thread / kSimdWidth;
+  unsigned simdgroup = access.thread / simdWidth;
   return earlier.thread == access.thread ||
          earlier.time < groupBarrier[space - 1] ||
-         (earlier.thread / kSimdWidth == simdgroup &&
+         (earlier.thread / simdWidth == simdgroup &&
           earlier.time < simdBarrier[space - 1][simdgroup]);
 }
 
@@ -38,7 +38,7 @@ bool History::isBefore(Stamp earlier, Stamp access, Space space) const {
 unsigned History::getDistance(Stamp first, Stamp second) const {
   if (first.time < groupStart || second.time < groupStart)
     return 2;
-  return first.thread / kSimdWidth != second.thread / kSimdWidth;
+  return first.thread / simdWidth != second.thread / simdWidth;
 }
 
 const Stamp *History::read(Cell &cell, Stamp access, Space space) const {

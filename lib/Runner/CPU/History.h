@@ -15,7 +15,8 @@
 
 namespace mcemm::runner::cpu {
 
-constexpr unsigned kSimdWidth = 32;
+/// An Apple GPU has 32 lanes in a SIMD-group; those of `mac2` have 8 to 64.
+constexpr unsigned kAppleSimdWidth = 32, kMinSimdWidth = 8, kMaxSimdWidth = 64;
 
 /// As the flags of a barrier name them.
 enum Space : unsigned { kDeviceSpace = 1, kThreadgroupSpace = 2 };
@@ -39,6 +40,8 @@ struct Cell {
 /// Threadgroups run one at a time, and time moves on at each barrier.
 class History {
 public:
+  explicit History(unsigned simdWidth) : simdWidth(simdWidth) {}
+
   void beginDispatch() {
     groups.clear();
     dispatchStart = ++now;
@@ -67,10 +70,11 @@ private:
   bool isBefore(Stamp earlier, Stamp access, Space space) const;
   unsigned getDistance(Stamp first, Stamp second) const;
 
+  unsigned simdWidth;
   uint32_t now = 0, dispatchStart = 0, groupStart = 0;
   /// For each space, the time of the last barrier of the whole threadgroup and
   /// of each SIMD-group.
-  uint32_t groupBarrier[2] = {}, simdBarrier[2][32] = {};
+  uint32_t groupBarrier[2] = {}, simdBarrier[2][1024 / kMinSimdWidth] = {};
   std::vector<std::pair<uint32_t, Position>> groups;
 };
 

@@ -43,16 +43,20 @@ struct Meeting {
     SimdgroupBarrier,
     MatrixAccess,
     Multiply,
+    TensorProduct,
     ActiveLanes,
     Shuffle
   };
 
   Kind kind;
   /// What a shuffle or `ActiveLanes` gives and gets.
-  unsigned bits, lane;
+  unsigned long bits;
+  unsigned lane;
   /// What the threads must agree on: flags, or an address and a stride.
   unsigned long uniform[2];
   float a[2], b[2], c[2];
+  /// A tensor product gives a `mcemm_product::Product` and gets its sums.
+  const void *data;
 };
 
 /// Checked code has one of these, `mcemm_state`. A site is an index into
@@ -66,9 +70,10 @@ struct State {
   /// Comes once in each turn of a loop.
   void (*step)(void *checker, unsigned site);
   void (*trap)(void *checker, Trap trap, unsigned site);
+  void (*fail)(void *checker, const char *fault, unsigned site);
 
   unsigned long multiplyAdds;
-  unsigned groupPosition[3], groupCount[3], threadIndex;
+  unsigned groupPosition[3], groupCount[3], threadIndex, simdWidth;
 };
 
 } // namespace mcemm_cpu

@@ -304,6 +304,9 @@ void cpu::instrument(Module &module, Compiled &compiled) {
   state->setName("mcemm_state");
   state->setVisibility(GlobalValue::ProtectedVisibility);
 
+  compiled.variesWithSimdWidth =
+      module.getFunction("__mcemm_simd_width") != nullptr;
+
   // Inlining shows what each pointer points into, and tells apart the barriers
   // of a function that is called twice. Neither pass removes an access.
   if (Function *check = module.getFunction(kCheckIndex))

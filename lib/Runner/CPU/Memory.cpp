@@ -28,6 +28,10 @@ std::vector<Run> cpu::getRuns(const Operand &operand) {
   return runs;
 }
 
+static uint64_t getRegionIndex(uint64_t address) {
+  return (address - mcemm_cpu::kRegionMark) >> mcemm_cpu::kRegionShift;
+}
+
 static bool reads(Access access) {
   return access != Access::Write && access != Access::AtomicWrite;
 }
@@ -142,14 +146,6 @@ uint64_t Memory::getAddress(StringRef binding) const {
   return mcemm_cpu::getRegionAddress(index) + regions[index].bias;
 }
 
-void Memory::count(const Region &region, uint64_t size, bool isStore) {
-  uint64_t *byWidth = report.accesses[region.space - 1][isStore];
-  byWidth[kMaxAccessBytes] += size / kMaxAccessBytes;
-  byWidth[size % kMaxAccessBytes] += 1;
-  if (region.operand && !isStore)
-    loadedBytes[region.operand - launch.operands.data()] += size;
-}
-
 bool Memory::remember(Region &region, uint64_t offset, uint64_t size,
                       Access access) {
   bool atomic = access != Access::Read && access != Access::Write;
@@ -186,15 +182,14 @@ bool Memory::remember(Region &region, uint64_t offset, uint64_t size,
   return true;
 }
 
-char *Memory::access(uint64_t address, uint64_t size, unsigned alignment,
-                     Access access) {
+char *Memory::check(uint64_t address, uint64_t size, unsigned alignment,
+                    Access access) {
   auto describe = [&] {
     return formatv("{0} of {1} byte{2}", writes(access) ? "write" : "read",
                    size, size == 1 ? "" : "s")
         .str();
   };
-  uint64_t index =
-      (address - mcemm_cpu::kRegionMark) >> mcemm_cpu::kRegionShift;
+  uint64_t index = getRegionIndex(address);
   if (index >= regions.size()) {
     fault = "out-of-bounds " + describe() + ", far from any buffer";
     return nullptr;
@@ -211,12 +206,36 @@ char *Memory::access(uint64_t address, uint64_t size, unsigned alignment,
                     address & -address);
   else if (writes(access) && !region.writable)
     fault = "write to " + region.describe(offset) + ", which is read-only";
-  else if (!region.cells || remember(region, offset, size, access)) {
-    if (&region != &regions.back())
-      count(region, size, writes(access));
+  else if (!region.cells || remember(region, offset, size, access))
     return region.data + offset;
-  }
   return nullptr;
+}
+
+char *Memory::access(uint64_t address, uint64_t size, unsigned alignment,
+                     Access access) {
+  char *real = check(address, size, alignment, access);
+  uint64_t index = getRegionIndex(address);
+  // The last region is the parameters.
+  if (!real || index == regions.size() - 1)
+    return real;
+  const Region &region = regions[index];
+  uint64_t *byWidth = report.accesses[region.space - 1][writes(access)];
+  byWidth[kMaxAccessBytes] += size / kMaxAccessBytes;
+  byWidth[size % kMaxAccessBytes] += 1;
+  if (region.operand && !writes(access))
+    loadedBytes[region.operand - launch.operands.data()] += size;
+  return real;
+}
+
+const char *Memory::readTogether(uint64_t address, uint64_t size,
+                                 unsigned alignment, unsigned numThreads) {
+  if (!access(address, size, alignment, Access::Read))
+    return nullptr;
+  // Whatever races with any of them races with the first or the last.
+  report.thread += numThreads - 1;
+  char *real = check(address, size, alignment, Access::Read);
+  report.thread -= real ? numThreads - 1 : 0;
+  return real;
 }
 
 bool Memory::checkOutputs() {

@@ -39,6 +39,10 @@ public:
   char *access(uint64_t address, uint64_t size, unsigned alignment,
                mcemm_cpu::Access access);
 
+  /// A read that any of `numThreads` threads, from the report's on, may make.
+  const char *readTogether(uint64_t address, uint64_t size, unsigned alignment,
+                           unsigned numThreads);
+
   /// Whether every output has been written in full; if not, sets `fault`.
   bool checkOutputs();
 
@@ -65,8 +69,10 @@ private:
     std::string describeOutside(int64_t offset) const;
   };
 
+  /// As `access`, without counting.
+  char *check(uint64_t address, uint64_t size, unsigned alignment,
+              mcemm_cpu::Access access);
   llvm::Expected<char *> map(uint64_t sizeBytes);
-  void count(const Region &region, uint64_t size, bool isStore);
   bool remember(Region &region, uint64_t offset, uint64_t size,
                 mcemm_cpu::Access access);
 

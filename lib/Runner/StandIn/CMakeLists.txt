@@ -14,7 +14,8 @@ endfunction()
 
 set(headers
   mcemm_builtins.h mcemm_layer.h mcemm_overloads.h mcemm_prelude.h
-  mcemm_vector.h metal_array metal_atomic metal_common metal_compute
+  mcemm_product.h mcemm_vector.h MetalPerformancePrimitives.h metal_tensor
+  metal_array metal_atomic metal_common metal_compute
   metal_integer metal_limits metal_logging metal_math metal_simdgroup
   metal_simdgroup_matrix metal_stdlib metal_type_traits)
 list(TRANSFORM headers PREPEND Headers/)

@@ -54,6 +54,7 @@ static void fields(Compiled &value, F field) {
   field("sites", value.sites);
   field("threadgroupArrays", value.threadgroupArrays);
   field("threadBytes", value.threadBytes);
+  field("variesWithSimdWidth", value.variesWithSimdWidth);
 }
 
 template <typename T, typename = decltype(fields(std::declval<T &>(), 0))>

@@ -69,6 +69,9 @@ struct Compiled {
   std::vector<Site> sites;
   std::vector<Array> threadgroupArrays;
   uint64_t threadBytes = 0;
+  /// Whether the target leaves the width of a SIMD-group open, and the code can
+  /// tell what it is.
+  bool variesWithSimdWidth = false;
 };
 
 std::string getEntryName(unsigned dispatch);

@@ -17,6 +17,14 @@ MCEMM_INLINE unsigned groupCount(unsigned dim) {
 }
 MCEMM_INLINE unsigned threadIndex() { return mcemm_state.threadIndex; }
 
+#if __MCEMM_ANY_SIMD_WIDTH__
+/// A kernel that does not need this function runs at one width only.
+extern "C" MCEMM_INLINE unsigned __mcemm_simd_width() {
+  return mcemm_state.simdWidth;
+}
+MCEMM_INLINE unsigned simdWidth() { return __mcemm_simd_width(); }
+#endif
+
 #define MCEMM_MEETING(name) Meeting name __attribute__((uninitialized))
 MCEMM_INLINE void meet(Meeting &meeting, Meeting::Kind kind,
                        unsigned long first = 0, unsigned long second = 0) {
@@ -32,11 +40,11 @@ MCEMM_INLINE void threadgroupBarrier(unsigned flags) {
 }
 MCEMM_INLINE void simdgroupBarrier(unsigned flags) {
   MCEMM_MEETING(meeting);
-  meet(meeting, Meeting::SimdgroupBarrier, flags);
+  meet(meeting, Meeting::SimdgroupBarrier, flags, simdWidth());
 }
-MCEMM_INLINE unsigned activeLanes() {
+MCEMM_INLINE LaneMask activeLanes() {
   MCEMM_MEETING(meeting);
-  meet(meeting, Meeting::ActiveLanes);
+  meet(meeting, Meeting::ActiveLanes, simdWidth());
   return meeting.bits;
 }
 MCEMM_INLINE unsigned shuffle(unsigned bits, unsigned lane) {
@@ -47,7 +55,7 @@ MCEMM_INLINE unsigned shuffle(unsigned bits, unsigned lane) {
   return meeting.bits;
 }
 MCEMM_INLINE unsigned shuffleXor(unsigned bits, unsigned mask) {
-  return shuffle(bits, threadIndex() % 32 ^ mask);
+  return shuffle(bits, threadIndex() % simdWidth() ^ mask);
 }
 MCEMM_INLINE void matrixAccess(unsigned long address, unsigned long stride) {
   MCEMM_MEETING(meeting);
@@ -63,7 +71,18 @@ MCEMM_INLINE void multiplyAccumulate(float &c0, float &c1, A a0, A a1, B b0,
   meet(meeting, Meeting::Multiply);
   c0 = meeting.c[0], c1 = meeting.c[1];
 }
+MCEMM_INLINE const void *multiplyTensors(mcemm_product::Product product) {
+  MCEMM_MEETING(meeting);
+  meeting.data = &product;
+  meet(meeting, Meeting::TensorProduct);
+  return meeting.data;
+}
 #undef MCEMM_MEETING
+
+MCEMM_INLINE void require(bool condition, const char *fault) {
+  if (!condition)
+    mcemm_state.fail(mcemm_state.checker, fault, __mcemm_site());
+}
 
 MCEMM_INLINE float fastExp2(float x) { return __builtin_exp2f(x); }
 MCEMM_INLINE float fastLog2(float x) { return __builtin_log2f(x); }

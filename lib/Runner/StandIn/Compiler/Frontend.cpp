@@ -196,6 +196,8 @@ createFileSystem(StringRef layer) {
   };
   for (auto [name, text] : kHeaders)
     add(name, text);
+  add("MetalPerformancePrimitives/MetalPerformancePrimitives.h",
+      "#include \"../MetalPerformancePrimitives.h\"\n");
   add("mcemm_device.h", layer);
   // Metal has these too, and what they declare is in the others.
   for (StringRef name : {"metal_geometric", "metal_relational"})
@@ -247,6 +249,8 @@ static std::vector<std::string> getArguments(const Request &request,
       "-D__METAL_MACOS__",
       define("__METAL_VERSION__", dialect.version),
       define("__MCEMM_FAST_MATH__", options.fastMath),
+      define("__MCEMM_ANY_SIMD_WIDTH__",
+             options.hostFeatures && request.target == "mac2"),
       define("__MCEMM_HAS_MATRICES__", request.target != "mac2")};
   if (options.hostFeatures)
     llvm::append_values(arguments, "-debug-info-kind=line-tables-only",

@@ -139,6 +139,16 @@ public:
     return true;
   }
 
+  bool VisitValueDecl(ValueDecl *decl) override {
+    const CXXRecordDecl *type =
+        decl->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (type && isLibrary(type) && type->getName().ends_with("tensor") &&
+        (isa<FieldDecl>(decl) || decl->getType()->isArrayType()))
+      report(decl->getLocation(),
+             "a tensor cannot be part of an array or a struct");
+    return true;
+  }
+
   bool VisitVarDecl(VarDecl *decl) override {
     SourceLocation location = decl->getLocation();
     if (auto *parameter = dyn_cast<ParmVarDecl>(decl)) {

@@ -37,7 +37,9 @@ MCEMM_INLINE float __metal_frexp(float x, int *exponent) {
 MCEMM_INLINE float __metal_ldexp(float x, int k, bool) {
   return metal::ldexp(x, k);
 }
-MCEMM_INLINE ushort __metal_get_simdgroup_size(ushort) { return 32; }
+MCEMM_INLINE ushort __metal_get_simdgroup_size(ushort) {
+  return __layer::simdWidth();
+}
 
 MCEMM_FORWARD(nextafter)
 MCEMM_FORWARD(simd_broadcast)

@@ -8,12 +8,23 @@
 
 #pragma once
 
+#include <mcemm_product.h>
+
 #define MCEMM_INLINE inline __attribute__((always_inline, nodebug))
 
 namespace __layer {
 
+// Only the CPU device runs SIMD-groups of other widths, as `mac2` has them.
+#if __MCEMM_ANY_SIMD_WIDTH__
+using LaneMask = unsigned long;
+MCEMM_INLINE unsigned simdWidth();
+#else
+using LaneMask = unsigned;
+MCEMM_INLINE constexpr unsigned simdWidth() { return 32; }
+#endif
+
 // Where the thread is; `dim` is 0, 1 or 2. `threadIndex` counts through the
-// threadgroup, and its low five bits are the Metal lane.
+// threadgroup, and its low bits are the Metal lane.
 MCEMM_INLINE unsigned groupPosition(unsigned dim);
 MCEMM_INLINE unsigned groupCount(unsigned dim);
 MCEMM_INLINE unsigned threadIndex();
@@ -24,8 +35,8 @@ MCEMM_INLINE void simdgroupBarrier(unsigned flags);
 
 /// A bit for each Metal lane that is here too. Reductions are butterflies of
 /// `shuffleXor` when all are set, which a device may take for granted.
-MCEMM_INLINE unsigned activeLanes();
-/// The `bits` of another Metal lane; `lane` and `mask` are below 32.
+MCEMM_INLINE LaneMask activeLanes();
+/// The `bits` of another Metal lane; `lane` and `mask` are below the width.
 MCEMM_INLINE unsigned shuffle(unsigned bits, unsigned lane);
 MCEMM_INLINE unsigned shuffleXor(unsigned bits, unsigned mask);
 
@@ -38,6 +49,11 @@ MCEMM_INLINE void matrixAccess(unsigned long address, unsigned long stride);
 template <typename A, typename B>
 MCEMM_INLINE void multiplyAccumulate(float &c0, float &c1, A a0, A a1, B b0,
                                      B b1);
+
+/// The tile's sums by rows, as ints or floats, until the thread's next call.
+MCEMM_INLINE const void *multiplyTensors(mcemm_product::Product product);
+/// Tensors state with this what Metal leaves undefined.
+MCEMM_INLINE void require(bool condition, const char *fault);
 
 // Fast math. The library builds its other fast functions from these.
 MCEMM_INLINE float fastExp2(float x);

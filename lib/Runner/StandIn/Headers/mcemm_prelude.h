@@ -9,6 +9,10 @@
 
 #define METAL_FUNC inline __attribute__((always_inline))
 
+#if __METAL_VERSION__ >= 400 && __MCEMM_HAS_MATRICES__
+#define __HAVE_TENSOR__ 1
+#endif
+
 typedef _Float16 half;
 #if __METAL_VERSION__ >= 310
 #define __HAVE_BFLOAT__ 1
@@ -83,10 +87,14 @@ MCEMM_ATTRIBUTE(thread_position_in_grid,
                         __layer::groupPosition(dim) +
                     __mcemm_thread_position_in_threadgroup(dim, x, y, z))
 MCEMM_ATTRIBUTE(thread_index_in_threadgroup, __layer::threadIndex())
-MCEMM_ATTRIBUTE(thread_index_in_simdgroup, __layer::threadIndex() % 32)
-MCEMM_ATTRIBUTE(simdgroup_index_in_threadgroup, __layer::threadIndex() / 32)
-MCEMM_ATTRIBUTE(simdgroups_per_threadgroup, (x * y * z + 31) / 32)
-MCEMM_ATTRIBUTE(dispatch_simdgroups_per_threadgroup, (x * y * z + 31) / 32)
-MCEMM_ATTRIBUTE(threads_per_simdgroup, 32)
-MCEMM_ATTRIBUTE(thread_execution_width, 32)
+MCEMM_ATTRIBUTE(thread_index_in_simdgroup,
+                __layer::threadIndex() % __layer::simdWidth())
+MCEMM_ATTRIBUTE(simdgroup_index_in_threadgroup,
+                __layer::threadIndex() / __layer::simdWidth())
+MCEMM_ATTRIBUTE(simdgroups_per_threadgroup,
+                (x * y * z - 1) / __layer::simdWidth() + 1)
+MCEMM_ATTRIBUTE(dispatch_simdgroups_per_threadgroup,
+                (x * y * z - 1) / __layer::simdWidth() + 1)
+MCEMM_ATTRIBUTE(threads_per_simdgroup, __layer::simdWidth())
+MCEMM_ATTRIBUTE(thread_execution_width, __layer::simdWidth())
 #undef MCEMM_ATTRIBUTE

@@ -59,6 +59,8 @@ CHECKS(k)
   CHECK(fma(4097 * one, 4097.0f, -16785408.0f) == 1);
   CHECK(rint(2.5f * one) == 2 && round(2.5f * one) == 3 && fmod(7 * one, 4.0f) == 3);
   CHECK(ldexp(one, -3) == 0.125f && sign(-3 * one) == -1 && mix(2.0f, 4.0f, one / 2) == 3);
+  CHECK(isnormal(float2(one, 1e-40f)) == bool2(true, false));
+  CHECK(isnormal(half(one)) && !isnormal(half(1e-5f * one)));
   CHECK(fmax(NAN * one, 2.0f) == 2);
 END
 // -----

@@ -27,12 +27,15 @@ def find_mutations(text):
     # Loop bounds are not guards, and neither is the arithmetic of an activation.
     ignored = r"//.*|#.*|for \(.*?;.*?;|^static inline \w+ epilogue(?s:.*?)^}"
     code = re.sub(ignored, lambda found: " " * len(found[0]), text, flags=re.MULTILINE)
-    for found in re.finditer(r"\w+_barrier\(.*\);", code):
+    # A barrier that orders no memory is there for speed.
+    for found in re.finditer(r"\w+_barrier\((?!mem_flags::mem_none).*\);", code):
         yield *found.span(), ""
     for found in re.finditer(r"\s(<|<=|>|>=|==)\s", code):
         begin, end = operand_end(code, found.start(), -1) + 1, operand_end(code, found.end(), 1)
         leaves = re.match(r"[^{;]*\) {\s*(return;|continue|break)", code[end:])
         yield begin, end, " false " if leaves else " true "
+    for found in re.finditer(r"\w+\.is_valid_element\(\w+\)", code):
+        yield *found.span(), "true"
     # A clamp keeps an index inside a matrix.
     for found in re.finditer(r"\bmin\(", code):
         comma = operand_end(code, found.end(), 1)
