@@ -42,9 +42,7 @@ def compile_mlir(library: ctypes.CDLL, text: bytes) -> tuple[str, Any]:
         message = diagnostic.contents.message.data.decode(errors="replace")
         messages.append(f"line {diagnostic.contents.line}: {message}")
 
-    kernels = library.mcemmCompileMLIR(
-        StringRef(text, len(text)), Handle(), Handler(collect), None
-    )
+    kernels = library.mcemmCompileMLIR(StringRef(text, len(text)), Handle(), Handler(collect), None)
     if not kernels.ptr:
         raise ValueError("\n".join(messages))
     source = library.mcemmCompilationGetSource(kernels).data.decode()
@@ -54,9 +52,7 @@ def compile_mlir(library: ctypes.CDLL, text: bytes) -> tuple[str, Any]:
 
 
 if __name__ == "__main__":
-    source, manifest = compile_mlir(
-        ctypes.CDLL(sys.argv[1]), Path(sys.argv[2]).read_bytes()
-    )
+    source, manifest = compile_mlir(ctypes.CDLL(sys.argv[1]), Path(sys.argv[2]).read_bytes())
     for kernel in manifest["kernels"]:
         print(kernel["name"], "has", len(kernel["dispatches"]), "dispatches")
     print(source)

@@ -35,7 +35,8 @@ def ConvertLinalgToGemm : Pass<"convert-linalg-to-gemm", "::mlir::ModuleOp"> {
   ];
   let dependentDialects = [
     "::mcemm::gemm::GemmDialect", "::mlir::arith::ArithDialect",
-    "::mlir::bufferization::BufferizationDialect", "::mlir::func::FuncDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::complex::ComplexDialect", "::mlir::func::FuncDialect",
     "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
     "::mlir::tensor::TensorDialect",
   ];
@@ -44,9 +45,10 @@ def ConvertLinalgToGemm : Pass<"convert-linalg-to-gemm", "::mlir::ModuleOp"> {
 def ConvertGemmToLinalg : Pass<"convert-gemm-to-linalg"> {
   let summary = "Lower the problem level to linalg on tensors";
   let description = [{
-    A `gemm.matmul` becomes a `linalg.contract` that sums in f32, and an
-    epilogue or a `gemm.elementwise` becomes a `linalg.generic`. Schedules are
-    dropped. This gives a host a CPU fallback, and tests a second opinion.
+    A `gemm.matmul` becomes a `linalg.contract` in the type of its sums, in a
+    loop if it has groups, and an epilogue or a `gemm.elementwise` becomes a
+    `linalg.generic`. Schedules are dropped. This gives a host a CPU fallback,
+    and tests a second opinion. A product of a `gemm.decode` stays as it is.
 
     ```mlir
     %d = gemm.matmul %a, %b transposed : ... -> tensor<?x?xf16>
@@ -58,7 +60,8 @@ def ConvertGemmToLinalg : Pass<"convert-gemm-to-linalg"> {
     ```
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::scf::SCFDialect",
     "::mlir::tensor::TensorDialect",
   ];
 }

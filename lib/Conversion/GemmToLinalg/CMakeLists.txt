@@ -1,5 +1,5 @@
 mcemm_add_library(GemmToLinalg
   SOURCES GemmToLinalg.cpp
-  LINK McemmGemmDialect MLIRArithUtils MLIRLinalgDialect MLIRPass
-       MLIRTensorDialect
+  LINK McemmGemmDialect MLIRArithUtils MLIRComplexDialect MLIRLinalgDialect
+       MLIRPass MLIRSCFDialect MLIRTensorDialect
   DEPENDS McemmLinalgConversionIncGen)

@@ -4,7 +4,9 @@
 #include "mcemm/Dialect/Gemm/IR/Gemm.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -20,8 +22,17 @@ static RankedTensorType getResultType(Operation *op) {
   return cast<RankedTensorType>(op->getResult(0).getType());
 }
 
+static Value createZero(OpBuilder &b, Location loc, Type type) {
+  auto complex = dyn_cast<ComplexType>(type);
+  if (!complex)
+    return arith::ConstantOp::create(b, loc, b.getZeroAttr(type));
+  Attribute zero = b.getZeroAttr(complex.getElementType());
+  return complex::ConstantOp::create(b, loc, type,
+                                     b.getArrayAttr({zero, zero}));
+}
+
 /// Builds the scalar ops of an epilogue in the body of a `linalg.generic`,
-/// whose `elements` are the sum, if any, and then one for each `gemm.element`.
+/// whose `elements` are the sums, if any, and then one for each `gemm.element`.
 static void buildBody(OpBuilder &b, Block &epilogue, ValueRange elements) {
   IRMapping mapping;
   for (BlockArgument argument : epilogue.getArguments()) {
@@ -44,8 +55,7 @@ static void buildBody(OpBuilder &b, Block &epilogue, ValueRange elements) {
     Value element = elements.front();
     elements = elements.drop_front();
     if (Value condition = read.getCondition()) {
-      Value zero = arith::ConstantOp::create(b, op.getLoc(),
-                                             b.getZeroAttr(element.getType()));
+      Value zero = createZero(b, op.getLoc(), element.getType());
       element = arith::SelectOp::create(
           b, op.getLoc(), mapping.lookupOrDefault(condition), element, zero);
     }
@@ -60,16 +70,13 @@ static void buildBody(OpBuilder &b, Block &epilogue, ValueRange elements) {
 
 /// Computes the results of `op` from `sums`, which only a product has.
 static ValueRange convertEpilogue(OpBuilder &b, gemm::EpilogueOpInterface op,
-                                  ValueRange dynamicSizes, Value sums = {}) {
+                                  ValueRange dynamicSizes,
+                                  ValueRange sums = {}) {
   Location loc = op.getLoc();
   int64_t rank = getResultType(op).getRank();
   AffineMap identity = b.getMultiDimIdentityMap(rank);
-  SmallVector<Value> inputs, outputs;
-  SmallVector<AffineMap> maps;
-  if (sums) {
-    inputs.push_back(sums);
-    maps.push_back(identity);
-  }
+  SmallVector<Value> inputs = sums, outputs;
+  SmallVector<AffineMap> maps(sums.size(), identity);
   for (auto read : op.getEpilogue().getOps<gemm::ElementOp>()) {
     auto indices = llvm::map_to_vector(read.getIndices(), [&](Value index) {
       std::optional<unsigned> dim = gemm::getPositionDim(index);
@@ -89,50 +96,131 @@ static ValueRange convertEpilogue(OpBuilder &b, gemm::EpilogueOpInterface op,
              [&](OpBuilder &b, Location, ValueRange elements) {
                if (!op.getEpilogue().empty())
                  return buildBody(b, op.getEpilogue().front(), elements);
-               linalg::YieldOp::create(
-                   b, loc,
-                   convertScalarToDtype(b, loc, elements.front(),
-                                        elements.back().getType(),
-                                        /*isUnsignedCast=*/false));
+               SmallVector<Value> rounded;
+               for (auto [sum, output] : llvm::zip(elements, outputs))
+                 rounded.push_back(convertScalarToDtype(
+                     b, loc, sum, getElementTypeOrSelf(output),
+                     /*isUnsignedCast=*/false));
+               linalg::YieldOp::create(b, loc, rounded);
              })
       .getResults();
 }
 
-static ValueRange convert(OpBuilder &b, gemm::MatmulOp op) {
-  Location loc = op.getLoc();
-  RankedTensorType type = getResultType(op).clone(b.getF32Type());
+static Value conjugate(OpBuilder &b, Location loc, Value tensor) {
+  return linalg::MapOp::create(
+             b, loc, tensor, tensor,
+             [](OpBuilder &b, Location loc, ValueRange elements) {
+               linalg::YieldOp::create(
+                   b, loc,
+                   complex::ConjOp::create(b, loc, elements[0]).getResult());
+             })
+      ->getResult(0);
+}
+
+/// Adds `lhs * rhs` to `sums`, with the transposes of `op`.
+static Value contract(OpBuilder &b, gemm::MatmulOp op, Value lhs, Value rhs,
+                      Value sums) {
   // The loops are the batch, if there is one, then M, N and K.
-  int64_t rank = type.getRank();
-  int64_t m = rank - 2, n = rank - 1, k = rank;
-  SmallVector<std::pair<Value, int64_t>> sizeSources(rank + 1);
-  auto getMap = [&](TypedValue<RankedTensorType> operand, int64_t row,
-                    int64_t column, bool isTransposed) {
-    SmallVector<unsigned> loops(operand.getType().getRank() - 2, 0);
+  unsigned k = getResultType(op).getRank(), m = k - 2, n = k - 1;
+  auto getMap = [&](Value operand, unsigned row, unsigned column,
+                    bool isTransposed) {
+    SmallVector<unsigned> loops(
+        cast<ShapedType>(operand.getType()).getRank() - 2, 0);
     loops.push_back(isTransposed ? column : row);
     loops.push_back(isTransposed ? row : column);
-    for (auto [dim, loop] : llvm::enumerate(loops))
-      sizeSources[loop] = {operand, dim};
-    return AffineMap::getMultiDimMapWithTargets(rank + 1, loops,
-                                                b.getContext());
+    return AffineMap::getMultiDimMapWithTargets(k + 1, loops, b.getContext());
   };
-  ArrayAttr maps = b.getAffineMapArrayAttr(
-      {getMap(op.getA(), m, k, op.getTransposeA()),
-       getMap(op.getB(), k, n, op.getTransposeB()),
-       b.getMultiDimIdentityMap(rank + 1).dropResult(k)});
+  ArrayAttr maps =
+      b.getAffineMapArrayAttr({getMap(lhs, m, k, op.getTransposeA()),
+                               getMap(rhs, k, n, op.getTransposeB()),
+                               getMap(sums, m, n, /*isTransposed=*/false)});
+  return linalg::ContractOp::create(b, op.getLoc(), TypeRange(sums.getType()),
+                                    ValueRange{lhs, rhs}, sums, maps)
+      .getResult(0);
+}
 
+namespace {
+/// Part of a tensor's first dimension, and all of the others.
+struct Slice {
+  Slice(OpBuilder &b, Value tensor, Value start, OpFoldResult length)
+      : sizes(tensor::getMixedSizes(b, tensor.getLoc(), tensor)),
+        offsets(sizes.size(), b.getIndexAttr(0)),
+        strides(sizes.size(), b.getIndexAttr(1)) {
+    offsets.front() = start;
+    sizes.front() = length;
+  }
+
+  Value extract(OpBuilder &b, Value tensor, RankedTensorType type = {}) const {
+    return tensor::ExtractSliceOp::create(b, tensor.getLoc(), type, tensor,
+                                          offsets, sizes, strides);
+  }
+
+  SmallVector<OpFoldResult> sizes, offsets, strides;
+};
+} // namespace
+
+/// Multiplies the rows of each group by the group's own matrix.
+static Value contractGroups(OpBuilder &b, gemm::MatmulOp op, Value lhs,
+                            Value rhs, Value sums) {
+  Location loc = op.getLoc();
+  Value zero = arith::ConstantIndexOp::create(b, loc, 0);
+  Value one = arith::ConstantIndexOp::create(b, loc, 1);
+  Value count = tensor::DimOp::create(b, loc, rhs, zero);
+  auto buildBody = [&](OpBuilder &b, Location, Value group, ValueRange all) {
+    auto getOffset = [&](Value index) -> Value {
+      return arith::IndexCastOp::create(
+          b, loc, b.getIndexType(),
+          tensor::ExtractOp::create(b, loc, op.getGroups(), index));
+    };
+    Value start = getOffset(group);
+    Value end = getOffset(arith::AddIOp::create(b, loc, group, one));
+    Value length = arith::SubIOp::create(b, loc, end, start);
+    RankedTensorType matrixType =
+        RankedTensorType::Builder(op.getB().getType()).dropDim(0);
+    Value matrix =
+        Slice(b, rhs, group, b.getIndexAttr(1)).extract(b, rhs, matrixType);
+    Value rows = Slice(b, lhs, start, length).extract(b, lhs);
+    Slice part(b, all[0], start, length);
+    Value product = contract(b, op, rows, matrix, part.extract(b, all[0]));
+    scf::YieldOp::create(b, loc,
+                         tensor::InsertSliceOp::create(b, loc, product, all[0],
+                                                       part.offsets, part.sizes,
+                                                       part.strides)
+                             .getResult());
+  };
+  return scf::ForOp::create(b, loc, zero, count, one, sums, buildBody)
+      .getResult(0);
+}
+
+static SmallVector<Value> convert(OpBuilder &b, gemm::MatmulOp op) {
+  Location loc = op.getLoc();
+  RankedTensorType type = getResultType(op).clone(op.getSumType());
+  SmallVector<std::pair<Value, int64_t>> sources = {
+      {op.getA().getType().getRank() == 3 ? op.getA() : op.getB(), 0},
+      {op.getA(), op.getDimMOfA()},
+      {op.getB(), op.getDimNOfB()}};
   SmallVector<Value> sizes;
-  for (auto [dim, source] : llvm::enumerate(ArrayRef(sizeSources).drop_back()))
+  for (auto [dim, source] :
+       llvm::enumerate(ArrayRef(sources).take_back(type.getRank())))
     if (type.isDynamicDim(dim))
       sizes.push_back(
           tensor::DimOp::create(b, loc, source.first, source.second));
-  Value zero = arith::ConstantOp::create(b, loc, b.getF32FloatAttr(0));
-  Value empty = tensor::EmptyOp::create(b, loc, type, sizes);
-  Value zeros = linalg::FillOp::create(b, loc, zero, empty).getResult(0);
-  auto sums = linalg::ContractOp::create(
-      b, loc, TypeRange(type), ValueRange{op.getA(), op.getB()}, zeros, maps);
-  if (op.getEpilogue().empty() && getResultType(op) == type)
-    return sums.getResults();
-  return convertEpilogue(b, op, sizes, sums.getResult(0));
+
+  Value lhs = op.getConjugateA() ? conjugate(b, loc, op.getA()) : op.getA();
+  SmallVector<Value> sums;
+  for (Value rhs : op.getBs()) {
+    if (op.getConjugateB())
+      rhs = conjugate(b, loc, rhs);
+    Value zero = createZero(b, loc, op.getSumType());
+    Value empty = tensor::EmptyOp::create(b, loc, type, sizes);
+    Value zeros = linalg::FillOp::create(b, loc, zero, empty).getResult(0);
+    sums.push_back(
+        (op.getGroups() ? contractGroups : contract)(b, op, lhs, rhs, zeros));
+  }
+  if (op.getEpilogue().empty() &&
+      llvm::equal(op.getResultTypes(), ValueRange(sums).getTypes()))
+    return sums;
+  return convertEpilogue(b, op, sizes, sums);
 }
 
 static ValueRange convert(OpBuilder &b, gemm::ElementwiseOp op) {
@@ -183,6 +271,10 @@ struct ConvertGemmToLinalg
     getOperation()->walk([&](gemm::EpilogueOpInterface op) {
       // The second half of a product that was split is below the problem level.
       if (!op.getEpilogue().getOps<gemm::SumSlicesOp>().empty())
+        return;
+      if (llvm::any_of(op->getOperands(), [](Value operand) {
+            return operand.getDefiningOp<gemm::DecodeOp>();
+          }))
         return;
       blocks.insert(op->getBlock());
       rewriter.setInsertionPoint(op);

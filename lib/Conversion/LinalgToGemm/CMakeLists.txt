@@ -1,8 +1,9 @@
 mcemm_add_library(LinalgToGemm
   SOURCES Buffers.cpp Convert.cpp Fold.cpp LinalgToGemm.cpp Match.cpp Outline.cpp
-          Prepare.cpp Reshapes.cpp Tensors.cpp
+          Prepare.cpp Reshapes.cpp Tensors.cpp Types.cpp
   LINK McemmGemmDialect MLIRAffineDialect MLIRAnalysis
        MLIRArithUtils MLIRBufferizationDialect
-       MLIRControlFlowDialect MLIRFuncDialect MLIRLinalgDialect MLIRMathDialect
+       MLIRComplexDialect MLIRControlFlowDialect
+       MLIRFuncDialect MLIRLinalgDialect MLIRMathDialect
        MLIRMemRefDialect MLIRPass MLIRTensorDialect MLIRTransforms
   DEPENDS McemmLinalgConversionIncGen)

@@ -10,7 +10,7 @@
 #include "Import.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/IR/Matchers.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -167,13 +167,18 @@ Value LoopNest::getMatrices(const Contraction::Factor &factor, Loops batch,
 }
 
 /// Whether every element of `tensor` is a constant zero.
-static bool isZero(Value tensor) {
+static bool isAllZero(Value tensor) {
   while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
                          tensor::ExpandShapeOp>(tensor.getDefiningOp()))
     tensor = tensor.getDefiningOp()->getOperand(0);
   gemm::ElementwiseOp op = getPlainElementwise(tensor);
-  return op && matchPattern(op.getEpilogue().front().back().getOperand(0),
-                            m_AnyZeroFloat());
+  return op && isZero(op.getEpilogue().front().back().getOperand(0));
+}
+
+static Value add(OpBuilder &b, Location loc, Value lhs, Value rhs) {
+  if (isa<ComplexType>(lhs.getType()))
+    return complex::AddOp::create(b, loc, lhs, rhs);
+  return ArithBuilder(b, loc).add(lhs, rhs);
 }
 
 Value LoopNest::convertContraction(Contraction parts) {
@@ -195,28 +200,28 @@ Value LoopNest::convertContraction(Contraction parts) {
   Sizes sizes = getRanges(loops);
   Groups groups =
       getGroups({parts.batch.size(), parts.m.size(), parts.n.size()});
-  Type f32 = b.getF32Type();
+  OpOperand *output = op.getDpsInitOperand(0);
+  Type sumType = getSumType(getElementTypeOrSelf(output->get()));
   Type type = tensor::CollapseShapeOp::inferCollapsedType(
-      RankedTensorType::get(decomposeMixedValues(sizes).first, f32), groups);
+      RankedTensorType::get(decomposeMixedValues(sizes).first, sumType),
+      groups);
   auto product = gemm::MatmulOp::create(b, loc, TypeRange(type), lhs, rhs,
                                         /*transposeA=*/false,
                                         /*transposeB=*/false, nullptr);
 
-  OpOperand *output = op.getDpsInitOperand(0);
   Loops space = getLoops(op, output);
   Read sums =
       getRead(expand(b, product.getResult(0), groups, sizes), loops, space);
   std::optional<Read> start;
-  if (!isZero(output->get()))
+  if (!isAllZero(output->get()))
     start = getRead(output, space);
   return createElementwise(b, loc, getRanges(space), [&](ValueRange position) {
     Value sum = createRead(b, loc, sums, position);
     if (start)
-      sum = arith::AddFOp::create(
-          b, loc, sum,
-          convertScalarToDtype(b, loc, createRead(b, loc, *start, position),
-                               f32,
-                               /*isUnsignedCast=*/false));
+      sum = add(b, loc, sum,
+                convertScalarToDtype(
+                    b, loc, createRead(b, loc, *start, position), sumType,
+                    /*isUnsignedCast=*/false));
     return convertScalarToDtype(b, loc, sum,
                                 getElementTypeOrSelf(output->get()),
                                 /*isUnsignedCast=*/false);
@@ -265,20 +270,19 @@ static SmallVector<Value> convertOp(OpBuilder &b, Operation *op) {
     return {createElementwise(b, op->getLoc(), getSizes(b, op->getResult(0)),
                               [&](ValueRange) { return scalar; })};
   };
-  auto splatConstant = [&](TypedAttr value) {
-    return splat(arith::ConstantOp::create(b, op->getLoc(), value));
-  };
+  Type element = getElementTypeOrSelf(op->getResult(0));
   return TypeSwitch<Operation *, SmallVector<Value>>(op)
       .Case([&](linalg::LinalgOp op) { return convertLinalgOp(b, op); })
       .Case<tensor::SplatOp, tensor::FromElementsOp>(
           [&](Operation *op) { return splat(op->getOperand(0)); })
       .Case([&](arith::ConstantOp op) {
-        return splatConstant(cast<TypedAttr>(
+        return splat(createConstant(
+            b, op.getLoc(), element,
             cast<SplatElementsAttr>(op.getValue()).getSplatValue<Attribute>()));
       })
       // Any contents will do, and zeros let a product skip its accumulator.
       .Case([&](tensor::EmptyOp op) {
-        return splatConstant(b.getZeroAttr(op.getType().getElementType()));
+        return splat(createZero(b, op.getLoc(), element));
       })
       .Default([&](Operation *op) { return convertTensorArithmetic(b, op); });
 }

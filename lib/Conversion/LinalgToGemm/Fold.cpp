@@ -1,23 +1,31 @@
-//===- Fold.cpp - Removing ops that only move elements --------------------===//
+//===- Fold.cpp - Folding copies and twins into products ------------------===//
 
 #include "Import.h"
 
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::importer;
 
-/// What `tensor` holds, if it is another tensor's elements, perhaps widened.
-static std::optional<Read> matchCopy(Value tensor) {
+namespace {
+/// Another tensor's elements, perhaps widened.
+struct Copy : Read {
+  bool conjugates;
+};
+} // namespace
+
+static std::optional<Copy> matchCopy(Value tensor) {
   gemm::ElementwiseOp op = getPlainElementwise(tensor);
   if (!op)
     return std::nullopt;
-  Value element = op.getEpilogue().front().back().getOperand(0);
-  while (auto widen = element.getDefiningOp<arith::ExtFOp>())
-    element = widen.getIn();
+  Value element = skipWidening(op.getEpilogue().front().back().getOperand(0));
+  auto conjugate = element.getDefiningOp<complex::ConjOp>();
+  if (conjugate)
+    element = conjugate.getComplex();
   if (auto read = element.getDefiningOp<gemm::ElementOp>())
-    return Read::get(read);
+    return Copy{Read::get(read), bool(conjugate)};
   return std::nullopt;
 }
 
@@ -25,8 +33,8 @@ static std::optional<Read> matchCopy(Value tensor) {
 static LogicalResult eraseCopy(gemm::ElementwiseOp op,
                                PatternRewriter &rewriter) {
   Value result = op.getResult(0);
-  std::optional<Read> copy = matchCopy(result);
-  if (!copy || copy->tensor.getType() != result.getType() ||
+  std::optional<Copy> copy = matchCopy(result);
+  if (!copy || copy->conjugates || copy->tensor.getType() != result.getType() ||
       !copy->isInPlace(getShape(result)))
     return failure();
   rewriter.replaceOp(op, copy->tensor);
@@ -67,11 +75,12 @@ static LogicalResult readThroughCopy(gemm::ElementOp op,
 }
 
 /// Makes an operand of `op` the source of the copy that it is, if `gemm.matmul`
-/// can do what the copy does: transpose, widen, or repeat along the batch.
+/// can do what the copy does: transpose, widen, conjugate or repeat along the
+/// batch.
 static LogicalResult foldIntoOperand(gemm::MatmulOp op, unsigned number,
                                      PatternRewriter &rewriter) {
   Value operand = op->getOperand(number);
-  std::optional<Read> copy = matchCopy(operand);
+  std::optional<Copy> copy = matchCopy(operand);
   if (!copy)
     return failure();
   SmallVector<int64_t> dims = copy->getVaryingDims();
@@ -92,10 +101,13 @@ static LogicalResult foldIntoOperand(gemm::MatmulOp op, unsigned number,
         llvm::map_to_vector(order, [&](int64_t dim) { return shape[dim]; }));
     rewriter.modifyOpInPlace(op, [&] {
       op->setOperand(number, source);
-      if (number == 0)
+      if (number == 0) {
         op.setTransposeA(op.getTransposeA() != transpose);
-      else
+        op.setConjugateA(op.getConjugateA() != copy->conjugates);
+      } else {
         op.setTransposeB(op.getTransposeB() != transpose);
+        op.setConjugateB(op.getConjugateB() != copy->conjugates);
+      }
     });
     return success();
   }
@@ -104,8 +116,7 @@ static LogicalResult foldIntoOperand(gemm::MatmulOp op, unsigned number,
 
 static LogicalResult foldIntoOperands(gemm::MatmulOp op,
                                       PatternRewriter &rewriter) {
-  // A schedule was written for the operands as they are.
-  return success(!op.getSchedule() &&
+  return success(hasPlainOperands(op) &&
                  (succeeded(foldIntoOperand(op, 0, rewriter)) ||
                   succeeded(foldIntoOperand(op, 1, rewriter))));
 }
@@ -120,8 +131,10 @@ static Value computeTransposed(Value tensor, ArrayRef<int64_t> swap,
     Type type = cast<ShapedType>(tensor.getType())
                     .clone(applyPermutation(getShape(tensor), swap));
     return gemm::MatmulOp::create(rewriter, loc, TypeRange(type), op.getB(),
-                                  op.getA(), !op.getTransposeB(),
-                                  !op.getTransposeA(), nullptr)
+                                  op.getA(), /*secondB=*/Value(),
+                                  /*groups=*/Value(), !op.getTransposeB(),
+                                  !op.getTransposeA(), op.getConjugateB(),
+                                  op.getConjugateA(), nullptr)
         .getResult(0);
   }
   gemm::ElementwiseOp op = getPlainElementwise(tensor);
@@ -178,4 +191,44 @@ void importer::populateFoldPatterns(RewritePatternSet &patterns) {
   patterns.add(readThroughCopy, /*benefit=*/2);
   patterns.add(foldIntoOperands);
   patterns.add(transposeProducer);
+}
+
+/// Makes `first` do the work of `second` too, if the two differ only in B.
+static void pair(gemm::MatmulOp first, gemm::MatmulOp second) {
+  Operation *definesB = second.getB().getDefiningOp();
+  if (first.getA() != second.getA() ||
+      first.getB().getType() != second.getB().getType() ||
+      first.getType(0) != second.getType(0) ||
+      first.getProperties() != second.getProperties() ||
+      (definesB && !definesB->isBeforeInBlock(first)))
+    return;
+  OpBuilder b(first);
+  auto both = gemm::MatmulOp::create(
+      b, first.getLoc(), SmallVector<Type>(2, first.getType(0)), first.getA(),
+      first.getB(), second.getB(), /*groups=*/Value(), first.getTransposeA(),
+      first.getTransposeB(), first.getConjugateA(), first.getConjugateB(),
+      nullptr);
+  first.getResult(0).replaceAllUsesWith(both.getResult(0));
+  second.getResult(0).replaceAllUsesWith(both.getResult(1));
+  first.erase();
+  second.erase();
+}
+
+void importer::pairProducts(func::FuncOp function) {
+  for (auto op : function.getOps<gemm::ElementwiseOp>()) {
+    // Reading both in place shows that they have the same sizes.
+    llvm::SmallSetVector<Operation *, 2> products;
+    for (const Read &read : getReads(op)) {
+      Lineage lineage = getLineage(read.tensor);
+      if (read.isInPlace(getShape(op.getResult(0))) && lineage.product &&
+          lineage.reshapes == 0 &&
+          getPlainMatmul(lineage.product->getResult(0)))
+        products.insert(lineage.product);
+    }
+    if (products.size() != 2)
+      continue;
+    bool isInOrder = products[0]->isBeforeInBlock(products[1]);
+    pair(cast<gemm::MatmulOp>(products[!isInOrder]),
+         cast<gemm::MatmulOp>(products[isInOrder]));
+  }
 }

@@ -17,6 +17,7 @@
 #define MCEMM_LIB_CONVERSION_LINALGTOGEMM_IMPORT_H
 
 #include "Tensors.h"
+#include "Types.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -60,8 +61,6 @@ bool looksLikeProduct(mlir::Operation *op);
 bool isImported(mlir::Operation *op);
 /// Whether `op` is arithmetic on scalars or sizes that a kernel can repeat.
 bool isScalarOp(mlir::Operation *op);
-/// Whether a kernel can take a value of `type` as a buffer or a parameter.
-bool isArgumentType(mlir::Type type);
 
 /// Succeeds if `op` is imported already or `convertOps` takes it. A linalg op
 /// may work on memrefs.
@@ -108,6 +107,10 @@ struct Lineage {
   unsigned reshapes = 0;
 };
 Lineage getLineage(mlir::Value tensor);
+
+/// Makes one `gemm.matmul` of two that have the same A and meet in an
+/// elementwise op, as those of a gated layer do.
+void pairProducts(mlir::func::FuncOp function);
 
 /// Imports a function that is in no module yet. After a failure it is of no
 /// use.

@@ -4,6 +4,7 @@
 #include "mcemm/Conversion/Passes.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Dominance.h"
@@ -39,14 +40,21 @@ static LogicalResult checkSignature(func::FuncOp function, Refuse refuse) {
     return refuse(function, "it has more than one block");
   if (!isa<func::ReturnOp>(function.front().back()))
     return refuse(&function.front().back(), "a function must end by returning");
-  for (auto [number, type] : llvm::enumerate(function.getArgumentTypes()))
-    if (!isArgumentType(type))
+  const gemm::Target &target = gemm::getTarget(function);
+  for (auto [number, type] : llvm::enumerate(function.getArgumentTypes())) {
+    if (isDouble(type) && !target.hasF64)
       return refuse(function,
-                    llvm::formatv("argument {0} is {1}, but kernels take only "
-                                  "f32, i32, index, and ranked tensors and "
-                                  "strided memrefs of f16, bf16, f32 or "
-                                  "signless integers",
-                                  number, type));
+                    llvm::formatv("argument {0} is {1}, but {2} lacks f64",
+                                  number, type, target.name));
+    if (!isArgumentType(type))
+      return refuse(
+          function,
+          llvm::formatv(
+              "argument {0} is {1}, but kernels take only f32, i32, index and "
+              "complex numbers, and ranked tensors and strided memrefs of f16, "
+              "bf16, f32, complex numbers or signless integers",
+              number, type));
+  }
   for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
     if (!isa<ShapedType>(type))
       return refuse(function,
@@ -119,6 +127,8 @@ public:
 private:
   void buildPatterns();
   LogicalResult importFunction(func::FuncOp function, Refuse refuse);
+  LogicalResult importFor(Operation *host, func::FuncOp function,
+                          Refuse refuse);
   LogicalResult importAll(ModuleOp module);
   void importProducts(ModuleOp module);
 
@@ -164,10 +174,23 @@ LogicalResult ConvertLinalgToGemm::importFunction(func::FuncOp function,
     return refuse(op, "kernels cannot assert, and the ops' own sizes do not "
                       "imply the condition");
   apply(*simplifyPatterns);
+  pairProducts(function);
   copyOverwrittenViews(function);
   dropImpliedSizes(function);
   eliminateCommonAndDeadOps(function);
   return success();
+}
+
+/// Imports a function that is in no module, for the target of `host`.
+LogicalResult ConvertLinalgToGemm::importFor(Operation *host,
+                                             func::FuncOp function,
+                                             Refuse refuse) {
+  function->setAttr(
+      gemm::kTargetAttr,
+      gemm::TargetAttr::get(&getContext(), gemm::getTarget(host).name));
+  LogicalResult result = importFunction(function, refuse);
+  function->removeAttr(gemm::kTargetAttr);
+  return result;
 }
 
 LogicalResult ConvertLinalgToGemm::importAll(ModuleOp module) {
@@ -210,14 +233,14 @@ void ConvertLinalgToGemm::importProducts(ModuleOp module) {
           succeeded(checkSignature(function, refuseQuietly)))
         continue;
       OwningOpRef<func::FuncOp> trial = function.clone();
-      if (succeeded(importFunction(*trial, refuseQuietly))) {
+      if (succeeded(importFor(host, *trial, refuseQuietly))) {
         function.getBody().takeBody(trial->getBody());
         continue;
       }
     }
     outlineProducts(
         host, symbols,
-        [&](func::FuncOp part) { return importFunction(part, remark); },
+        [&](func::FuncOp part) { return importFor(host, part, remark); },
         remark);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
@@ -17,36 +18,12 @@ using namespace mcemm::importer;
 // Types and scalars
 //===----------------------------------------------------------------------===//
 
-static bool isFloat(Type type) {
-  return isa<Float16Type, BFloat16Type, Float32Type>(type);
-}
-
-static bool isElementType(Type type) {
-  return isFloat(type) ||
-         llvm::any_of(ArrayRef<unsigned>{1, 8, 16, 32, 64}, [&](unsigned bits) {
-           return type.isSignlessInteger(bits);
-         });
-}
-
-static bool isScalarType(Type type) {
-  return isElementType(type) || type.isIndex();
-}
-
-static bool isBufferType(Type type) {
-  if (auto tensor = dyn_cast<RankedTensorType>(type))
-    return !tensor.getEncoding() && isElementType(tensor.getElementType());
-  auto memref = dyn_cast<MemRefType>(type);
-  return memref && memref.isStrided() && isElementType(memref.getElementType());
-}
-
-bool importer::isArgumentType(Type type) {
-  return isBufferType(type) || type.isF32() || type.isSignlessInteger(32) ||
-         type.isIndex();
-}
-
 static bool isArithmetic(Operation *op) {
   return isa_and_present<arith::ArithDialect, math::MathDialect>(
-      op->getDialect());
+             op->getDialect()) ||
+         isa<complex::AddOp, complex::ConjOp, complex::ConstantOp,
+             complex::CreateOp, complex::ImOp, complex::MulOp, complex::NegOp,
+             complex::ReOp, complex::SubOp>(op);
 }
 
 /// Whether `op` is an `affine.apply` that divides no difference of sizes.
@@ -66,25 +43,29 @@ static bool isSizeExpression(Operation *op) {
 }
 
 bool importer::isScalarOp(Operation *op) {
-  auto isScalar = [](Type type) { return type.isIntOrIndexOrFloat(); };
-  if (!llvm::all_of(op->getResultTypes(), isScalar))
-    return false;
-  // Front ends write literals as f64 or i64, whatever they are cast to.
-  if (isa<arith::ConstantOp>(op) || isSizeExpression(op))
-    return true;
-  return isArithmetic(op) && llvm::all_of(op->getResultTypes(), isScalarType) &&
-         llvm::all_of(op->getOperands(), [&](Value operand) {
-           return isScalarType(operand.getType()) ||
-                  (isa<arith::TruncFOp>(op) &&
-                   matchPattern(operand, m_Constant()));
-         });
+  return isSizeExpression(op) ||
+         (isArithmetic(op) &&
+          llvm::all_of(op->getOperandTypes(), isScalarType) &&
+          llvm::all_of(op->getResultTypes(), isScalarType));
 }
 
-static LogicalResult refuseType(Operation *op, Type type, Refuse refuse) {
-  return refuse(op, llvm::formatv("it works on {0}, but kernels have only f16, "
-                                  "bf16, f32 and signless integers, in ranked "
-                                  "tensors and strided memrefs",
-                                  type));
+/// Literals pass: front ends write them as f64, whatever they are cast to.
+static LogicalResult checkDoubles(Operation *op, Refuse refuse) {
+  const gemm::Target &target = gemm::getTarget(op);
+  if (target.hasF64)
+    return success();
+  auto needsF64 = [](Value value) {
+    return isDouble(value.getType()) && !matchPattern(value, m_Constant());
+  };
+  WalkResult walk =
+      op->walk<WalkOrder::PreOrder>([&](Operation *inner) -> WalkResult {
+        if (llvm::any_of(inner->getOperands(), needsF64) ||
+            llvm::any_of(inner->getResults(), needsF64))
+          return refuse(inner,
+                        "it works on f64, which " + target.name + " lacks");
+        return success();
+      });
+  return failure(walk.wasInterrupted());
 }
 
 /// Checks the types of the operands and results of `op`.
@@ -93,7 +74,11 @@ static LogicalResult checkTypes(Operation *op, Refuse refuse) {
        {TypeRange(op->getOperandTypes()), TypeRange(op->getResultTypes())})
     for (Type type : types)
       if (!isBufferType(type) && !isScalarType(type))
-        return refuseType(op, type, refuse);
+        return refuse(
+            op, llvm::formatv("it works on {0}, but kernels have only f16, "
+                              "bf16, f32, complex numbers and signless "
+                              "integers, in ranked tensors and strided memrefs",
+                              type));
   return success();
 }
 
@@ -174,31 +159,25 @@ static LogicalResult checkElementwise(linalg::LinalgOp op, Refuse refuse) {
     if ((extract || isArithmetic(&inner)) && failed(checkTypes(&inner, refuse)))
       return failure();
     if (!extract)
-      return refuse(&inner, "an elementwise op can hold only arith and math "
-                            "ops on scalars");
+      return refuse(&inner,
+                    "an elementwise op can hold only arith and math "
+                    "ops on scalars, and sums and products of complex numbers");
     if (!getLoops(op, extract))
       return refuse(&inner, "it gathers, which kernels cannot do");
   }
   return success();
 }
 
-static Value skipWidening(Value value) {
-  while (auto widen = value.getDefiningOp<arith::ExtFOp>())
-    value = widen.getIn();
-  return value;
-}
-
-/// Matches an input's element, cast any number of times.
+/// Matches an input's element, cast or conjugated any number of times.
 static std::optional<Contraction::Factor> matchFactor(linalg::LinalgOp op,
                                                       Value factor) {
   Value element = skipWidening(factor);
   Value origin = element;
-  while (isa_and_present<arith::ExtFOp, arith::TruncFOp, arith::SIToFPOp,
-                         arith::UIToFPOp>(origin.getDefiningOp()))
+  while (
+      isa_and_present<CastOpInterface, complex::ConjOp>(origin.getDefiningOp()))
     origin = origin.getDefiningOp()->getOperand(0);
   auto argument = dyn_cast<BlockArgument>(origin);
-  if (!argument || argument.getOwner() != op.getBlock() ||
-      !isFloat(element.getType()))
+  if (!argument || argument.getOwner() != op.getBlock())
     return std::nullopt;
   OpOperand *input = op.getMatchingOpOperand(argument);
   if (!op.isDpsInput(input))
@@ -206,17 +185,25 @@ static std::optional<Contraction::Factor> matchFactor(linalg::LinalgOp op,
   return Contraction::Factor{input, element};
 }
 
+static bool isMultiplication(Operation &op) {
+  return isa<arith::MulFOp, arith::MulIOp, complex::MulOp>(op);
+}
+
 /// The op whose first two operands are the factors in `output + a * b`.
 static Operation *matchMultiplyAdd(linalg::LinalgOp op) {
   Value output = op.getRegionOutputArgs().front();
-  Value sum = op.getBlock()->back().getOperand(0);
-  if (auto fma = sum.getDefiningOp<math::FmaOp>())
-    return fma.getC() == output ? fma.getOperation() : nullptr;
-  auto add = sum.getDefiningOp<arith::AddFOp>();
-  if (!add || !llvm::is_contained(add->getOperands(), output))
+  Operation *add = op.getBlock()->back().getOperand(0).getDefiningOp();
+  if (auto fma = dyn_cast_if_present<math::FmaOp>(add))
+    return fma.getC() == output ? add : nullptr;
+  if (!isa_and_present<arith::AddFOp, arith::AddIOp, complex::AddOp>(add) ||
+      !llvm::is_contained(add->getOperands(), output))
     return nullptr;
-  Value term = add.getLhs() == output ? add.getRhs() : add.getLhs();
-  return skipWidening(term).getDefiningOp<arith::MulFOp>();
+  Value term = add->getOperand(add->getOperand(0) == output);
+  // A narrow product of floats only gains precision, but one of integers wraps.
+  if (isa<FloatType>(term.getType()))
+    term = skipWidening(term);
+  Operation *multiply = term.getDefiningOp();
+  return multiply && isMultiplication(*multiply) ? multiply : nullptr;
 }
 
 FailureOr<Contraction> importer::matchContraction(linalg::LinalgOp op,
@@ -224,11 +211,13 @@ FailureOr<Contraction> importer::matchContraction(linalg::LinalgOp op,
   if (op.getNumDpsInits() != 1 || op.getNumReductionLoops() == 0)
     return refuse(op, "it reduces, but is not a sum of products");
   OpOperand *output = op.getDpsInitOperand(0);
-  Type sumType = getElementTypeOrSelf(output->get());
-  if (looksLikeProduct(op) && !isFloat(sumType))
-    return refuse(op, llvm::formatv("it sums in {0}, but products sum in f16, "
-                                    "bf16 or f32",
-                                    sumType));
+  Type element = getElementTypeOrSelf(output->get());
+  if (looksLikeProduct(op) && !getSumType(element))
+    return refuse(
+        op,
+        llvm::formatv(
+            "it sums in {0}, but products of integers sum in at most 32 bits",
+            element));
   Operation *multiply = matchMultiplyAdd(op);
   if (!multiply || !llvm::all_of(op.getBlock()->without_terminator(),
                                  [](Operation &o) { return isScalarOp(&o); }))
@@ -237,6 +226,9 @@ FailureOr<Contraction> importer::matchContraction(linalg::LinalgOp op,
   auto b = matchFactor(op, multiply->getOperand(1));
   if (!a || !b)
     return refuse(op, "a factor is more than an input's element and casts");
+  if (element.isInteger() &&
+      !(a->element.getType().isInteger(8) && b->element.getType().isInteger(8)))
+    return refuse(op, "integer factors must be signed i8");
   if (a->input->getOperandNumber() > b->input->getOperandNumber())
     std::swap(a, b);
 
@@ -273,21 +265,16 @@ bool importer::looksLikeProduct(Operation *op) {
   if (!structured)
     return isa<gemm::MatmulOp>(op);
   return structured.getNumReductionLoops() != 0 &&
-         llvm::any_of(*structured.getBlock(),
-                      llvm::IsaPred<arith::MulFOp, arith::MulIOp, math::FmaOp>);
+         llvm::any_of(*structured.getBlock(), [](Operation &inner) {
+           return isMultiplication(inner) || isa<math::FmaOp>(inner);
+         });
 }
 
 static LogicalResult checkLinalgOp(linalg::LinalgOp op, Refuse refuse) {
   if (op.getNumDpsInits() == 0)
     return refuse(op, "it has no output");
-  for (Value operand : op->getOperands()) {
-    bool isLiteral = isa<linalg::FillOp>(op) &&
-                     operand.getType().isIntOrFloat() &&
-                     matchPattern(operand, m_Constant());
-    if (!isLiteral && !isBufferType(operand.getType()) &&
-        !isScalarType(operand.getType()))
-      return refuseType(op, operand.getType(), refuse);
-  }
+  if (failed(checkTypes(op, refuse)))
+    return failure();
   if (!op.hasPureTensorSemantics() && !op.hasPureBufferSemantics())
     return refuse(op, "it mixes tensors and memrefs");
   if (failed(checkIndexing(op, refuse)) || failed(checkOverlap(op, refuse)))
@@ -316,6 +303,8 @@ bool importer::isImported(Operation *op) {
 }
 
 LogicalResult importer::checkOp(Operation *op, Refuse refuse) {
+  if (failed(checkDoubles(op, refuse)))
+    return failure();
   if (auto structured = dyn_cast<linalg::LinalgOp>(op))
     return checkLinalgOp(structured, refuse);
   if (isScalarOp(op))

@@ -9,6 +9,7 @@
 #include "Import.h"
 
 #include "mlir/Analysis/TopologicalSortUtils.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -42,7 +43,8 @@ static LogicalResult checkMember(Operation *op, Refuse refuse) {
   if (failed(checkOp(op, refuse)))
     return failure();
   if (!llvm::all_of(getInputs(op), isAvailable))
-    return refuse(op, "it uses a scalar that is not f32, i32 or index");
+    return refuse(op,
+                  "it uses a scalar that is not f32, i32, index or complex");
   return success();
 }
 
@@ -135,14 +137,15 @@ static bool isWorthRepeating(Operation *op) {
   if (auto structured = dyn_cast<linalg::LinalgOp>(op))
     return isa<linalg::FillOp>(op) ||
            (structured.isAllParallelLoops() &&
-            llvm::all_of(structured.getBlock()->without_terminator(),
-                         llvm::IsaPred<arith::ExtFOp>));
+            llvm::all_of(
+                structured.getBlock()->without_terminator(),
+                llvm::IsaPred<arith::ExtFOp, arith::ExtSIOp, complex::ConjOp>));
   if (isa<tensor::DimOp>(op))
     return isa<BlockArgument>(op->getOperand(0));
   if (isScalarOp(op))
-    return isa<arith::ConstantOp>(op) ||
+    return op->hasTrait<OpTrait::ConstantLike>() ||
            !isArgumentType(op->getResult(0).getType());
-  return isa<arith::ConstantOp, arith::ExtFOp, tensor::CastOp,
+  return isa<arith::ConstantOp, arith::ExtFOp, gemm::DecodeOp, tensor::CastOp,
              tensor::CollapseShapeOp, tensor::EmptyOp, tensor::ExpandShapeOp,
              tensor::SplatOp>(op);
 }

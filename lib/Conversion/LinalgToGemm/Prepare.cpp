@@ -201,7 +201,7 @@ static LogicalResult dropAllocation(bufferization::AllocTensorOp op,
 
 void importer::populatePreparePatterns(RewritePatternSet &patterns) {
   MLIRContext *context = patterns.getContext();
-  for (StringRef name : {"arith", "linalg", "math", "tensor"}) {
+  for (StringRef name : {"arith", "complex", "linalg", "math", "tensor"}) {
     context->getLoadedDialect(name)->getCanonicalizationPatterns(patterns);
     for (RegisteredOperationName op :
          context->getRegisteredOperationsByDialect(name))

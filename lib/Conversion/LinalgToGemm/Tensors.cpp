@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -315,9 +316,15 @@ gemm::ElementwiseOp importer::getPlainElementwise(Value value) {
   return op;
 }
 
+bool importer::hasPlainOperands(gemm::MatmulOp op) {
+  return !op.getSchedule() && !op.getSecondB() && !op.getGroups() &&
+         !op.getA().getDefiningOp<gemm::DecodeOp>() &&
+         !op.getB().getDefiningOp<gemm::DecodeOp>();
+}
+
 gemm::MatmulOp importer::getPlainMatmul(Value value) {
   auto op = value.getDefiningOp<gemm::MatmulOp>();
-  return op && op.getEpilogue().empty() && !op.getSchedule() ? op : nullptr;
+  return op && op.getEpilogue().empty() && hasPlainOperands(op) ? op : nullptr;
 }
 
 SmallVector<Read> importer::getReads(gemm::ElementwiseOp op) {
@@ -327,8 +334,10 @@ SmallVector<Read> importer::getReads(gemm::ElementwiseOp op) {
 
 bool importer::isFree(gemm::ElementwiseOp op) {
   Block &body = op.getEpilogue().front();
-  return llvm::all_of(body, llvm::IsaPred<gemm::ElementOp, arith::ExtFOp,
-                                          arith::ConstantOp, gemm::YieldOp>) &&
+  return llvm::all_of(
+             body, llvm::IsaPred<gemm::ElementOp, arith::ExtFOp, arith::ExtSIOp,
+                                 arith::ConstantOp, complex::ConjOp,
+                                 complex::ConstantOp, gemm::YieldOp>) &&
          !llvm::is_contained(body.getArguments(), body.back().getOperand(0));
 }
 

@@ -80,13 +80,16 @@ mlir::Value createCopy(mlir::OpBuilder &b, mlir::Location loc,
 /// `value`'s op if it is a `gemm.elementwise` of the kind that the import makes
 /// and rewrites: one result, and no conditional read.
 gemm::ElementwiseOp getPlainElementwise(mlir::Value value);
-/// `value`'s op if it is a `gemm.matmul` with no epilogue and no schedule.
+/// Whether `op` multiplies just two dense operands, and no schedule was written
+/// for them as they are.
+bool hasPlainOperands(gemm::MatmulOp op);
+/// `value`'s op if it is such a `gemm.matmul`, with no epilogue.
 gemm::MatmulOp getPlainMatmul(mlir::Value value);
 
 llvm::SmallVector<Read> getReads(gemm::ElementwiseOp op);
 
-/// Whether `op` only moves or widens elements, or gives one scalar everywhere.
-/// Repeating such an op costs less than storing its result.
+/// Whether `op` only moves, widens or conjugates elements, or gives one scalar
+/// everywhere. Repeating such an op costs less than storing its result.
 bool isFree(gemm::ElementwiseOp op);
 
 /// Repeats the body of `op` with `reads` in place of its own, and returns the

@@ -111,3 +111,24 @@ func.func @cast_does_not_block_sinking(%x: tensor<?x4xf32>, %w: tensor<4x4xf32>,
   %d = math.exp %one_token : tensor<?x1x4xf32>
   return %d : tensor<?x1x4xf32>
 }
+
+// -----
+
+!m = tensor<4x4xf32>
+
+// The last product needs the one before it, so those two cannot be a pair.
+// CHECK-LABEL: @gated_pair
+// CHECK-SAME:  (%[[X:.+]]: tensor<4x4xf32>, %[[W1:.+]]: tensor<4x4xf32>, %[[W2:.+]]: tensor<4x4xf32>)
+// CHECK:       gemm.matmul %[[X]], %[[W1]] and %[[W2]] :
+// CHECK:       %[[P:.+]] = gemm.matmul %[[H:.+]], %[[W1]] :
+// CHECK:       gemm.matmul %[[H]], %[[P]] :
+func.func @gated_pair(%x: !m, %w1: !m, %w2: !m) -> !m {
+  %zeros = arith.constant dense<0.0> : !m
+  %gate = linalg.matmul ins(%x, %w1 : !m, !m) outs(%zeros : !m) -> !m
+  %open = math.tanh %gate : !m
+  %up = linalg.matmul ins(%x, %w2 : !m, !m) outs(%zeros : !m) -> !m
+  %h = arith.mulf %up, %open : !m
+  %p = linalg.matmul ins(%h, %w1 : !m, !m) outs(%zeros : !m) -> !m
+  %d = linalg.matmul ins(%h, %p : !m, !m) outs(%p : !m) -> !m
+  return %d : !m
+}

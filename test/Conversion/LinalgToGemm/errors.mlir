@@ -19,10 +19,29 @@ func.func @weights(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
   return %d : tensor<2x2xf32>
 }
 
-// expected-error @below {{cannot compile @doubles: argument 0 is tensor<4xf64>, but kernels take only}}
+// expected-error @below {{cannot compile @doubles: argument 0 is tensor<4xf64>, but apple7 lacks f64}}
 func.func @doubles(%x: tensor<4xf64>) -> tensor<4xf64> {
   %d = math.exp %x : tensor<4xf64>
   return %d : tensor<4xf64>
+}
+
+// expected-error @below {{cannot compile @half_scalar: argument 0 is f16, but kernels take only}}
+func.func @half_scalar(%x: f16) -> tensor<4xf16> {
+  %d = tensor.splat %x : tensor<4xf16>
+  return %d : tensor<4xf16>
+}
+
+func.func @unsigned(%a: tensor<4x4xi8>, %c: tensor<4x4xi32>) -> tensor<4x4xi32> {
+  // expected-error @below {{integer factors must be signed i8}}
+  %d = linalg.matmul {cast = #linalg.type_fn<cast_unsigned>} ins(%a, %a : tensor<4x4xi8>, tensor<4x4xi8>)
+      outs(%c : tensor<4x4xi32>) -> tensor<4x4xi32>
+  return %d : tensor<4x4xi32>
+}
+
+func.func @long_sums(%a: tensor<4x4xi8>, %c: tensor<4x4xi64>) -> tensor<4x4xi64> {
+  // expected-error @below {{it sums in i64, but products of integers sum in at most 32 bits}}
+  %d = linalg.matmul ins(%a, %a : tensor<4x4xi8>, tensor<4x4xi8>) outs(%c : tensor<4x4xi64>) -> tensor<4x4xi64>
+  return %d : tensor<4x4xi64>
 }
 
 // expected-error @below {{cannot compile @scalar_result: result 0 is f32, but kernels give only tensors}}

@@ -82,9 +82,9 @@ func.func @temporary(%a: memref<4x4xf32>, %d: memref<4x4xf32>) {
 // CHECK-NEXT:  linalg.matmul
 func.func @refused(%a: tensor<4x4xf64>, %i: tensor<4x4xi32>, %x: tensor<5xf32>, %k: tensor<3xf32>, %m: memref<4x4xf32>)
     -> (tensor<4x4xf64>, tensor<4x4xi32>, tensor<3xf32>) {
-  // expected-remark @below {{product not taken: it works on tensor<4x4xf64>, but kernels have only f16, bf16, f32}}
+  // expected-remark @below {{product not taken: it works on f64, which apple7 lacks}}
   %p = linalg.matmul ins(%a, %a : tensor<4x4xf64>, tensor<4x4xf64>) outs(%a : tensor<4x4xf64>) -> tensor<4x4xf64>
-  // expected-remark @below {{product not taken: it sums in i32, but products sum in f16, bf16 or f32}}
+  // expected-remark @below {{product not taken: integer factors must be signed i8}}
   %q = linalg.matmul ins(%i, %i : tensor<4x4xi32>, tensor<4x4xi32>) outs(%i : tensor<4x4xi32>) -> tensor<4x4xi32>
   // expected-remark @below {{product not taken: operand 0 is indexed by (d0, d1) -> (d0 + d1)}}
   %r = linalg.conv_1d ins(%x, %k : tensor<5xf32>, tensor<3xf32>) outs(%k : tensor<3xf32>) -> tensor<3xf32>

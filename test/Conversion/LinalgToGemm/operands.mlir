@@ -87,3 +87,31 @@ func.func @rows_merge_where_they_can(%dense: memref<2x5x4xf32>, %padded: !padded
   linalg.contract indexing_maps = [#bmk, #kn, #bmn] ins(%padded, %w : !padded, memref<4x6xf32>) outs(%e : memref<2x5x6xf32>)
   return
 }
+
+// -----
+
+// Widening to f64 stays, since a product of f32 would sum in f32.
+// CHECK-LABEL: @doubles
+// CHECK:       %[[WIDE:.+]] = gemm.elementwise
+// CHECK:       gemm.matmul %[[WIDE]], %{{.+}} : tensor<4x4xf64>, tensor<4x4xf64> -> tensor<4x4xf64>
+module attributes {gemm.target = #gemm.target<opencl>} {
+  func.func @doubles(%a: tensor<4x4xf32>, %b: tensor<4x4xf64>) -> tensor<4x4xf64> {
+    %zeros = arith.constant dense<0.0> : tensor<4x4xf64>
+    %d = linalg.matmul ins(%a, %b : tensor<4x4xf32>, tensor<4x4xf64>) outs(%zeros : tensor<4x4xf64>) -> tensor<4x4xf64>
+    return %d : tensor<4x4xf64>
+  }
+}
+
+// -----
+
+!m = tensor<4x4xcomplex<f32>>
+
+// CHECK-LABEL: @conjugate_folds
+// CHECK:       gemm.matmul %[[A:.+]], %[[A]] transposed conjugated :
+func.func @conjugate_folds(%a: !m) -> !m {
+  %zeros = arith.constant dense<(0.0, 0.0)> : !m
+  %conjugate = linalg.map { complex.conj } ins(%a : !m) outs(%zeros : !m)
+  %adjoint = linalg.transpose ins(%conjugate : !m) outs(%zeros : !m) permutation = [1, 0]
+  %d = linalg.matmul ins(%a, %adjoint : !m, !m) outs(%zeros : !m) -> !m
+  return %d : !m
+}

@@ -25,7 +25,10 @@ class Function:
     def __init__(self, rng):
         self.rng = rng
         self.arguments = [([5], "f32")]
-        self.lines = ["%c0 = arith.constant 0 : index", "%five = tensor.dim %a0, %c0 : tensor<?xf32>"]
+        self.lines = [
+            "%c0 = arith.constant 0 : index",
+            "%five = tensor.dim %a0, %c0 : tensor<?xf32>",
+        ]
         self.values = []
 
     def op(self, text):
@@ -33,7 +36,9 @@ class Function:
         return f"%v{len(self.lines) - 1}"
 
     def size(self, size):
-        return self.op(f"arith.muli %five, {self.op(f'arith.constant {size // 5} : index')} : index")
+        return self.op(
+            f"arith.muli %five, {self.op(f'arith.constant {size // 5} : index')} : index"
+        )
 
     def empty(self, shape):
         sizes = ", ".join(self.size(size) for size in shape if size % 5 == 0)
@@ -122,7 +127,9 @@ class Function:
             return self.shuffled([i for i, role in enumerate(roles) if role in wanted])
 
         own = (name, list(range(len(shape)))) if shape else (None, loops("k"))
-        body = "%p = arith.mulf %x0, %x1 : f32\n%s = arith.addf %x2, %p : f32\nlinalg.yield %s : f32"
+        body = (
+            "%p = arith.mulf %x0, %x1 : f32\n%s = arith.addf %x2, %p : f32\nlinalg.yield %s : f32"
+        )
         start = self.rng.choice([self.zeros, self.zeros, self.operand])
         inputs = self.rng.sample([own, (None, loops("bkn"))], 2)
         return self.generic(ranges, inputs, loops("bmn"), start, body)
@@ -171,7 +178,9 @@ class Function:
         arguments = ", ".join(f"%a{i}: {tensor(*a)}" for i, a in enumerate(self.arguments))
         self.lines.append(f"return {', '.join(name for name, _ in results)} : {types}")
         body = "\n".join(self.lines)
-        return f"// CASE @{name}({given})\nfunc.func @{name}({arguments}) -> ({types}) {{\n{body}\n}}"
+        return (
+            f"// CASE @{name}({given})\nfunc.func @{name}({arguments}) -> ({types}) {{\n{body}\n}}"
+        )
 
 
 if __name__ == "__main__":

@@ -2,12 +2,14 @@
 
 usage: second_opinion.py FILE WORK-DIR [--cases FILE] [--host] [--no-metal]
 
-Those are its Metal kernels, run by mcemm-run, and its import lowered back to linalg.
+Any gemm ops in the file are first lowered to linalg. The versions are its Metal kernels,
+run by mcemm-run, and its import lowered back to linalg.
 A comment gives each case:
 
     // CASE @name(5x7, _, 1.5) dispatches=2
 
-An argument is a shape, a number, or `_` for a static shape; those left out are `_`.
+An argument is a shape, a number, integers such as `[0 2 5]`, or `_` for a static shape;
+those left out are `_`.
 With --host the import runs as in a host's pipeline, and only the way back is checked.
 """
 
@@ -27,6 +29,7 @@ LOWER = [
     "--expand-strided-metadata",
     "--lower-affine",
     "--convert-scf-to-cf",
+    "--convert-complex-to-standard",
     "--math-expand-ops=ops=fpowi",
     "--convert-math-to-libm",
     "--convert-to-llvm",
@@ -35,6 +38,8 @@ LOWER = [
 # Of the largest element. The inputs are quarters, so a first product is exact, and
 # what differs is the last places of exp, erf and tanh, and sums of their results.
 TOLERANCE = {"f32": 32 * 2.0**-24, "f16": 2 * 2.0**-11, "bf16": 2 * 2.0**-8}
+COMPLEX = "complex<f32>"
+TOLERANCE[COMPLEX] = TOLERANCE["f32"]
 
 
 def run(*command, text=None):
@@ -46,7 +51,7 @@ class Type:
     text: str
 
     def __post_init__(self):
-        shaped = re.match(r"(tensor|memref)<((?:[\d?]+x)*)(\w+)", self.text)
+        shaped = re.match(r"(tensor|memref)<((?:[\d?]+x)*)(complex<f32>|\w+)", self.text)
         self.kind, sizes, self.element = shaped.groups() if shaped else ("scalar", "", self.text)
         self.sizes = sizes.split("x")[:-1]
 
@@ -58,6 +63,12 @@ class Type:
 def parse_types(text):
     pattern = r"(?:tensor|memref)<[^<>]*(?:<[^<>]*>)?>|\b(?:f32|i32|index)\b"
     return [Type(match) for match in re.findall(pattern, re.sub(r"\{[^}]*\}", "", text))]
+
+
+def write_literal(value):
+    if value.ndim:
+        return f"[{', '.join(map(write_literal, value))}]"
+    return f"({value.real}, {value.imag})" if np.iscomplexobj(value) else str(value)
 
 
 class Case:
@@ -78,7 +89,13 @@ class Case:
     def make(type, given, rng):
         if type.kind == "scalar":
             return given
+        if given.startswith("["):
+            return np.array(given[1:-1].split(), np.int32)
         shape = [int(size) for size in (type.sizes if given == "_" else given.split("x"))]
+        if type.element == COMPLEX:
+            return np.asarray(rng.integers(-4, 5, [*shape, 2]) @ [0.25, 0.25j], np.complex64)
+        if type.element == "i8":
+            return rng.integers(-128, 128, shape, dtype=np.int32)
         if type.element in TOLERANCE:
             return np.asarray(rng.integers(-4, 5, shape) / 4, np.float32)
         return rng.integers(0 if type.element == "i1" else -4, 2, shape, dtype=np.int32)
@@ -105,9 +122,8 @@ class Driver:
         if type.kind == "scalar":
             return self.op(f"arith.constant {value} : {type.text}")
         static = type.tensor(sizes=value.shape)
-        tensor = self.op(
-            f"arith.constant dense<{value.tolist() if value.size else ''}> : {static}"
-        )
+        literal = write_literal(value) if value.size else ""
+        tensor = self.op(f"arith.constant dense<{literal}> : {static}")
         tensor = self.op(f"tensor.cast {tensor} : {static} to {type.tensor()}")
         if type.kind == "tensor":
             return tensor
@@ -152,10 +168,26 @@ class Driver:
                 continue
             self.print(type, value)
 
+    def take_part(self, type, value, part):
+        dims = [
+            self.op(f"arith.constant {d} : index") for d, s in enumerate(type.sizes) if s == "?"
+        ]
+        sizes = [self.op(f"tensor.dim {value}, {dim} : {type.tensor()}") for dim in dims]
+        empty = self.op(f"tensor.empty({', '.join(sizes)}) : {type.tensor('f32')}")
+        return self.op(
+            f"linalg.map {{ complex.{part} }} ins({value} : {type.tensor()}) "
+            f"outs({empty} : {type.tensor('f32')})"
+        )
+
     def print(self, type, value):
         floats, bits = type.tensor("f32"), type.tensor("i32")
+        if type.element == COMPLEX:
+            for part in ("re", "im"):
+                self.print(Type(floats), self.take_part(type, value, part))
+            return
         if type.element != "f32":
-            cast = {"f16": "extf", "bf16": "extf", "i1": "uitofp"}.get(type.element, "sitofp")
+            casts = {"f16": "extf", "bf16": "extf", "i1": "uitofp"}
+            cast = casts.get(type.element, "sitofp")
             value = self.op(f"arith.{cast} {value} : {type.tensor()} to {floats}")
         value = self.op(f"arith.bitcast {value} : {floats} to {bits}")
         value = self.op(f"tensor.cast {value} : {bits} to tensor<*xi32>")
@@ -178,8 +210,13 @@ def run_on_cpu(module, cases):
     for sizes, data in re.findall(r"sizes = (\[.*?\]).*data = ([^U]*)", printed):
         bits = np.array(re.findall(r"-?\d+", data), np.int32)
         arrays.append(bits.view(np.float32).reshape(json.loads(sizes)))
-    keys = [(number, name) for number, case in enumerate(cases) for name in case.outputs]
-    return dict(zip(keys, arrays, strict=True))
+    outputs = {}
+    for number, case in enumerate(cases):
+        for name, type in case.outputs.items():
+            outputs[number, name] = arrays.pop(0)
+            if type.element == COMPLEX:
+                outputs[number, name] = outputs[number, name] + 1j * arrays.pop(0)
+    return outputs
 
 
 def run_on_metal(case, manifest, work):
@@ -211,7 +248,7 @@ def run_on_metal(case, manifest, work):
 def compare(what, case, name, actual, expected):
     assert np.isfinite(expected).all(), f"@{case.name} gives no number in {name}"
     np.testing.assert_allclose(
-        np.asarray(actual, np.float32),
+        np.asarray(actual, expected.dtype),
         expected,
         rtol=0,
         atol=TOLERANCE.get(case.outputs[name].element, 0) * np.abs(expected).max(initial=0),
@@ -230,7 +267,7 @@ def main():
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
 
-    module = run("mlir-opt", "--mlir-print-local-scope", options.file)
+    module = run("mcemm-opt", "--convert-gemm-to-linalg", "--mlir-print-local-scope", options.file)
     pattern = r"// CASE @(\w+)\((.*)\)(?: dispatches=(\d+))?"
     matches = re.finditer(pattern, (options.cases or options.file).read_text())
     rng = np.random.default_rng(1)

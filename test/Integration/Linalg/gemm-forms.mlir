@@ -1,0 +1,26 @@
+// RUN: %python %S/Inputs/second_opinion.py %s %t
+
+// Products that linalg has no single op for: the CPU fallback against the kernels.
+
+// CASE @groups(21x10, _, [0 9 9 10 21]) dispatches=1
+func.func @groups(%x: tensor<?x10xf16>, %experts: tensor<4x13x10xf16>, %offsets: tensor<5xi32>) -> tensor<?x13xf16> {
+  %d = gemm.matmul %x, %experts transposed groups(%offsets : tensor<5xi32>)
+      : tensor<?x10xf16>, tensor<4x13x10xf16> -> tensor<?x13xf16>
+  return %d : tensor<?x13xf16>
+}
+
+// CASE @pair(2x9x11, 11x7, 11x7) dispatches=1
+func.func @pair(%x: tensor<?x?x?xf32>, %w1: tensor<?x?xf32>, %w2: tensor<?x?xf32>) -> tensor<?x?x?xf32> {
+  %d = gemm.matmul %x, %w1 and %w2 : tensor<?x?x?xf32>, tensor<?x?xf32> -> tensor<?x?x?xf32>
+      epilogue(%first: f32, %second: f32) {
+    %y = arith.subf %first, %second : f32
+    gemm.yield %y : f32
+  }
+  return %d : tensor<?x?x?xf32>
+}
+
+// CASE @conjugated() dispatches=1
+func.func @conjugated(%a: tensor<6x9xcomplex<f32>>, %b: tensor<6x5xcomplex<f32>>) -> tensor<9x5xcomplex<f32>> {
+  %d = gemm.matmul %a transposed, %b conjugated : tensor<6x9xcomplex<f32>>, tensor<6x5xcomplex<f32>> -> tensor<9x5xcomplex<f32>>
+  return %d : tensor<9x5xcomplex<f32>>
+}
