@@ -4,6 +4,8 @@
 
 #include "mcemm/Dialect/MSL/IR/Names.h"
 
+#include <set>
+
 using namespace llvm;
 using namespace mcemm;
 using namespace mcemm::host;
@@ -43,6 +45,7 @@ private:
   void writeIndices(const Kernel &kernel, raw_ostream &os);
   void writeDispatch(const Dispatch &dispatch, const Spelling &spelling,
                      raw_ostream &os);
+  std::string writePlanBody(const KernelModel &model, StringRef params);
   void writeKernel(const KernelModel &model, raw_ostream &os,
                    raw_ostream &table);
 
@@ -50,7 +53,10 @@ private:
   const Request &request;
   std::string min = file.name + "_min", max = file.name + "_max";
   Names globals{"buffer_params"}, buffers{"count"},
-      fields{"restrict typeof linux unix errno"};
+      fields{"restrict typeof linux unix errno args launch params bindings "
+             "dispatch"};
+  /// The arguments that the present kernel's expressions use.
+  std::set<std::string> locals;
 };
 } // namespace
 
@@ -64,9 +70,10 @@ Spelling CWriter::getSpelling(const Kernel &kernel) {
   Spelling spelling;
   spelling.param = [this, &kernel](StringRef name) {
     const Param *param = kernel.findParam(name);
-    return param && param->value
-               ? "(" + param->value->str(getSpelling(kernel)) + ")"
-               : "(uint64_t)args->" + getField(name);
+    if (param && param->value)
+      return "(" + param->value->str(getSpelling(kernel)) + ")";
+    locals.insert(getField(name));
+    return getField(name);
   };
   spelling.constant = [](uint64_t value) {
     return utostr(value) + (value > INT32_MAX ? "ull" : "");
@@ -114,23 +121,11 @@ void CWriter::writeDispatch(const Dispatch &dispatch, const Spelling &spelling,
      << "}};\n    " << file.name << "_add(launch, &dispatch);\n  }\n";
 }
 
-void CWriter::writeKernel(const KernelModel &model, raw_ostream &os,
-                          raw_ostream &table) {
+std::string CWriter::writePlanBody(const KernelModel &model, StringRef params) {
   const Kernel &kernel = *model.kernel;
   Spelling spelling = getSpelling(kernel);
-  os << "\n// " << kernel.name << "\n//\n";
-  for (const Buffer &buffer : kernel.buffers)
-    os << "//   " << describe(buffer) << "\n";
-  os << "\n";
-  std::string params = kernel.params.empty() ? "" : writeParams(kernel, os);
-  writeIndices(kernel, os);
-
-  std::string plan = claim(kernel.name + "_plan");
-  os << formatv("static inline const char *{0}(\n    const {1}_args *args, "
-                "{1}_launch *launch) {{\n",
-                plan, file.name);
-  if (kernel.params.empty() && model.argumentChecks.empty())
-    os << "  (void)args;\n";
+  std::string text;
+  raw_string_ostream os(text);
   for (const Check &check :
        concat<const Check>(model.argumentChecks, model.checks))
     os << "  if (!(" << check.requirement.str(spelling) << "))\n    return "
@@ -158,6 +153,30 @@ void CWriter::writeKernel(const KernelModel &model, raw_ostream &os,
   }
   for (const Dispatch &dispatch : kernel.dispatches)
     writeDispatch(dispatch, spelling, os);
+  return text;
+}
+
+void CWriter::writeKernel(const KernelModel &model, raw_ostream &os,
+                          raw_ostream &table) {
+  const Kernel &kernel = *model.kernel;
+  os << "\n// " << kernel.name << "\n//\n";
+  for (const Buffer &buffer : kernel.buffers)
+    os << "//   " << describe(buffer) << "\n";
+  os << "\n";
+  std::string params = kernel.params.empty() ? "" : writeParams(kernel, os);
+  writeIndices(kernel, os);
+
+  std::string plan = claim(kernel.name + "_plan");
+  os << formatv("static inline const char *{0}(\n    const {1}_args *args, "
+                "{1}_launch *launch) {{\n",
+                plan, file.name);
+  if (kernel.params.empty() && model.argumentChecks.empty())
+    os << "  (void)args;\n";
+  locals.clear();
+  std::string body = writePlanBody(model, params);
+  for (const std::string &local : locals)
+    os << formatv("  const uint64_t {0} = (uint64_t)args->{0};\n", local);
+  os << body;
   os << "  return NULL;\n}\n";
 
   table << formatv("      {{{0}, {1}, {2},\n       ", quote(kernel.name), plan,

@@ -89,6 +89,9 @@ std::string Names::claim(std::string name) {
 Expected<std::vector<File>> host::write(Host host, const Request &request) {
   if (request.manifest.kernels.empty())
     return createStringError("there is no kernel to launch");
+  if (request.manifest.target == "opencl")
+    return createStringError(
+        "launchers are for Metal; for OpenCL, launch from the manifest");
   Expected<LaunchModel> file = LaunchModel::create(request.manifest);
   if (!file)
     return file.takeError();

@@ -61,8 +61,10 @@ static std::vector<Check> getChecks(const Kernel &kernel) {
 /// A dense kernel has no `lda`, but its caller may still give one.
 static void checkBuiltInStrides(KernelModel &model, const LaunchModel &file) {
   for (const Buffer &buffer : model.kernel->buffers) {
-    std::string name = "ld" + StringRef(buffer.name).lower();
-    if (!file.arguments.contains(name) || model.kernel->findParam(name))
+    // `B2` has `ldb` and `residual` has `ldr`, but `B_scales` has nothing.
+    std::string name = "ld" + StringRef(buffer.name).take_front().lower();
+    if (buffer.shape.size() < 2 || is_contained(buffer.name, '_') ||
+        !file.arguments.contains(name) || model.kernel->findParam(name))
       continue;
     for (auto [size, stride] :
          zip_equal(ArrayRef(buffer.shape).take_back(2),
@@ -228,6 +230,15 @@ uint64_t KernelModel::getAlignBytes() const {
     if (buffer.access != Access::Scratch)
       bytes = std::max(bytes, buffer.getAlignBytes());
   return bytes;
+}
+
+const Param *KernelModel::getRealPart(const Param &param) const {
+  StringRef name = param.name;
+  const Param *real =
+      name.consume_back("Imag") ? kernel->findParam(name) : nullptr;
+  return real && real->type == ElementType::F32 && param.type == real->type
+             ? real
+             : nullptr;
 }
 
 bool LaunchModel::hasOffers() const {

@@ -59,6 +59,8 @@ struct KernelModel {
 
   /// The strictest alignment that the caller's buffers must have.
   uint64_t getAlignBytes() const;
+  /// `alpha` for `alphaImag`; null unless `param` is half of a complex scalar.
+  const manifest::Param *getRealPart(const manifest::Param &param) const;
 };
 
 /// Refers to the manifest, which must outlive it.

@@ -12,10 +12,10 @@ constexpr StringLiteral kReserved = R"(
   False None True and as assert async await break class continue def del elif
   else except finally for from global if import in is lambda nonlocal not or
   pass raise return try while with yield
-  Any Callable Iterator NamedTuple Tensor TypeError ValueError OverflowError
-  all annotations any ast bisect bool bytes dict enumerate find float functools
-  getattr int isinstance len list map math matmul max min mx next operator range
-  repr set sorted str struct sum torch tuple type zip)";
+  Any Callable Iterator NamedTuple Tensor TypeError ValueError ZeroDivisionError
+  _call all any ast bytes complex dict enumerate float functools getattr int
+  isinstance len list map max min mx next operator range set sorted str struct
+  sum torch tuple type zip)";
 
 std::string host::quoteLines(StringRef text) {
   std::string quoted = "\"\"\"\\\n";
@@ -30,8 +30,8 @@ std::string host::quoteLines(StringRef text) {
 
 /// The name that NumPy's heirs have for a type.
 static std::string getDtype(const ElementInfo &info) {
-  if (info.type == ElementType::Bool)
-    return "bool";
+  if (info.type == ElementType::Bool || info.isComplex())
+    return info.name.str();
   return (info.type == ElementType::BF16           ? "bfloat"
           : info.isFloat()                         ? "float"
           : info.kind == ElementInfo::Kind::Signed ? "int"
@@ -77,6 +77,9 @@ private:
 } // namespace
 
 std::string KernelWriter::spellParam(const Param &param) {
+  if (const Param *real = model.getRealPart(param))
+    return formatv("_Param({0}, \"f32\", \"imaginary\", {1})",
+                   quote(names.get(param.name)), quote(names.get(real->name)));
   StringRef role = param.value                           ? "derived"
                    : is_contained(model.strides, &param) ? "stride"
                    : is_contained(model.offsets, &param) ? "offset"
@@ -157,9 +160,16 @@ void KernelWriter::writeFunction(StringRef name, raw_ostream &os) {
     passed.push_back(argument);
   }
   for (const Param *param : model.scalars) {
+    if (model.getRealPart(*param))
+      continue;
+    bool isComplex = any_of(model.scalars, [&](const Param *other) {
+      return model.getRealPart(*other) == param;
+    });
     passed.push_back(names.get(param->name));
-    keywords.push_back(passed.back() +
-                       (getInfo(param->type).isFloat() ? ": float" : ": int"));
+    keywords.push_back(passed.back() + (isComplex ? ": complex"
+                                        : getInfo(param->type).isFloat()
+                                            ? ": float"
+                                            : ": int"));
   }
   if (!keywords.empty())
     positional.push_back("*");
@@ -178,7 +188,7 @@ void KernelWriter::writeFunction(StringRef name, raw_ostream &os) {
 std::string host::writePython(const LaunchModel &file, const PythonHost &host) {
   StringMap<std::string> values = host.values;
   raw_string_ostream table(values["table"]), functions(values["functions"]);
-  Names names(kReserved);
+  Names names(kReserved.str() + (file.hasOffers() ? " find matmul" : ""));
   for (const KernelModel &model : file.kernels) {
     KernelWriter writer(model, host);
     writer.writeEntry(table);

@@ -16,7 +16,7 @@ constexpr StringLiteral kReserved = R"(
   fileprivate for func guard if import in init inout internal is let nil
   operator precedencegroup private protocol public repeat rethrows return self
   static struct subscript super switch throw throws true try typealias var where
-  while allCases AllCases hash hashValue none plan some)";
+  while AllCases Args Launch allCases hash hashValue none plan some)";
 
 static StringRef getSwiftType(ElementType type) {
   return type == ElementType::U32   ? "UInt32"

@@ -25,6 +25,25 @@ def refused(kind, text):
         raise AssertionError(f"not refused: {text}")
 
 
+def check_features(host, check):
+    """Kinds of kernel that the launchers know only from their manifests."""
+    features, make = host.adopt(importlib.import_module(f"features_{host.name}")), host.make
+
+    a, b = ints(5, 3) + 1j * ints(5, 3), ints(5, 4) + 1j * ints(5, 4)
+    d = features.conjugate(make(a, "complex64"), make(b, "complex64"), alpha=2 - 1j)
+    np.testing.assert_array_equal(np.array(d), (2 - 1j) * a.conj().T @ b)
+
+    a, b = ints(3, 5, 7), ints(3, 7, 2)
+    check(features.columns(*(make(x.swapaxes(1, 2).copy()).swapaxes(1, 2) for x in (a, b))), a @ b)
+
+    a, b, b2, residual = ints(5, 9), ints(9, 3), ints(9, 3), ints(5, 3)
+    check(features.matmul(make(a, "int8"), make(b, "int8"), "nn", "alpha", alpha=-2), -2 * a @ b)
+    results = features.gated(*map(make, (a, b, b2, residual)))
+    expected = np.maximum(a @ b, 0) * (a @ b2) + residual, a @ b, a @ b2
+    for result, values in zip(results, expected, strict=True):
+        check(result, values)
+
+
 def run(host):
     kernels, functions, names, lookup = (
         host.adopt(importlib.import_module(f"{name}_{host.name}"))
@@ -87,4 +106,5 @@ def run(host):
     with refused(TypeError, "missing"):
         kernels.full(words, words, words, words)
 
+    check_features(host, check)
     host.check_layouts(kernels, functions, lookup, check)
