@@ -20,12 +20,20 @@
 using namespace mlir;
 using namespace mcemm;
 using Build = ImplicitLocOpBuilder;
+using config::Settings;
 
-/// Fast division needs a divisor below 2^126, which is exp(87.33).
-constexpr float kExpLimit = 87;
+/// The largest argument to give `exp`. Fast division needs a divisor below
+/// 2^126, which is exp(87.33); an f64 reaches exp(709.78).
+static double getExpLimit(Value x) { return x.getType().isF32() ? 87 : 708; }
 
-static Value constant(Build &b, float value) {
-  return arith::ConstantOp::create(b, b.getF32FloatAttr(value));
+Value config::buildConstant(Build &b, Type type, double value) {
+  if (type.isInteger())
+    return arith::ConstantOp::create(b, b.getIntegerAttr(type, int64_t(value)));
+  return arith::ConstantOp::create(b, b.getFloatAttr(type, value));
+}
+
+static Value constantLike(Build &b, Value x, double value) {
+  return config::buildConstant(b, x.getType(), value);
 }
 
 template <typename Op>
@@ -33,71 +41,92 @@ static Value apply(Build &b, Value lhs, Value rhs) {
   return Op::create(b, lhs, rhs);
 }
 template <typename Op>
-static Value apply(Build &b, Value lhs, float rhs) {
-  return Op::create(b, lhs, constant(b, rhs));
+static Value apply(Build &b, Value lhs, double rhs) {
+  return Op::create(b, lhs, constantLike(b, lhs, rhs));
 }
 template <typename Op>
-static Value apply(Build &b, float lhs, Value rhs) {
-  return Op::create(b, constant(b, lhs), rhs);
+static Value apply(Build &b, double lhs, Value rhs) {
+  return Op::create(b, constantLike(b, rhs, lhs), rhs);
 }
 
-static Value clamp(Build &b, Value x, float limit) {
+static Value clamp(Build &b, Value x, double limit) {
   Value above = apply<arith::MaxNumFOp>(b, x, -limit);
   return named(apply<arith::MinNumFOp>(b, above, limit), "clamped");
 }
 
+static Value isBelow(Build &b, Value x, double bound) {
+  return arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, x,
+                               constantLike(b, x, bound));
+}
+
 /// `1 + exp(exponent)`.
 static Value onePlusExp(Build &b, Value exponent) {
-  return apply<arith::AddFOp>(b, 1.0f, math::ExpOp::create(b, exponent));
+  return apply<arith::AddFOp>(b, 1.0, math::ExpOp::create(b, exponent));
 }
 
 /// `x / (1 + exp(exponent))`, for an exponent that was made from x clamped to
 /// `limit`. Below that the true result is under 2e-36, and this one is 0.
-static Value gate(Build &b, Value x, Value exponent, float limit) {
+static Value gate(Build &b, Value x, Value exponent, double limit) {
   Value gated =
       named(apply<arith::DivFOp>(b, x, onePlusExp(b, exponent)), "gated");
-  Value vanishes = arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, x,
-                                         constant(b, -limit));
-  return arith::SelectOp::create(b, vanishes, constant(b, 0), gated);
+  Value vanishes = isBelow(b, x, -limit);
+  return arith::SelectOp::create(b, vanishes, constantLike(b, x, 0), gated);
 }
 
-static Value buildNone(Build &, Value x) { return x; }
+static Value buildNone(Build &, Value x, const Settings &) { return x; }
 
-static Value buildRelu(Build &b, Value x) {
-  return apply<arith::MaximumFOp>(b, x, 0.0f);
+static Value buildRelu(Build &b, Value x, const Settings &) {
+  if (x.getType().isInteger())
+    return apply<arith::MaxSIOp>(b, x, 0.0);
+  return apply<arith::MaximumFOp>(b, x, 0.0);
 }
 
-static Value buildTanh(Build &b, Value x) { return math::TanhOp::create(b, x); }
-
-static Value buildSigmoid(Build &b, Value x) {
-  Value exponent = arith::NegFOp::create(b, clamp(b, x, kExpLimit));
-  return apply<arith::DivFOp>(b, 1.0f, onePlusExp(b, exponent));
+static Value buildLeakyRelu(Build &b, Value x, const Settings &settings) {
+  Value isNegative = isBelow(b, x, 0);
+  return arith::SelectOp::create(b, isNegative,
+                                 apply<arith::MulFOp>(b, settings.slope, x), x);
 }
 
-static Value buildSilu(Build &b, Value x) {
-  Value exponent = arith::NegFOp::create(b, clamp(b, x, kExpLimit));
-  return gate(b, x, exponent, kExpLimit);
+static Value buildTanh(Build &b, Value x, const Settings &) {
+  return math::TanhOp::create(b, x);
 }
 
-static Value buildGelu(Build &b, Value x) {
-  // Here the exponent reaches 87.31.
-  constexpr float kLimit = 10;
+static Value buildSigmoid(Build &b, Value x, const Settings &) {
+  Value exponent = arith::NegFOp::create(b, clamp(b, x, getExpLimit(x)));
+  return apply<arith::DivFOp>(b, 1.0, onePlusExp(b, exponent));
+}
+
+static Value buildSilu(Build &b, Value x, const Settings &) {
+  Value exponent = arith::NegFOp::create(b, clamp(b, x, getExpLimit(x)));
+  return gate(b, x, exponent, getExpLimit(x));
+}
+
+static Value buildGelu(Build &b, Value x, const Settings &) {
+  // Here the exponent reaches 87.31, or 694.3.
+  double limit = x.getType().isF32() ? 10 : 21;
   constexpr double kLinear =
       2 * llvm::numbers::sqrt2 * llvm::numbers::inv_sqrtpi;
-  Value clamped = clamp(b, x, kLimit);
-  Value term = apply<arith::MulFOp>(b, float(0.044715 * kLinear), clamped);
+  Value clamped = clamp(b, x, limit);
+  Value term = apply<arith::MulFOp>(b, 0.044715 * kLinear, clamped);
   term = apply<arith::MulFOp>(b, term, clamped);
-  term = apply<arith::AddFOp>(b, float(kLinear), term);
+  term = apply<arith::AddFOp>(b, kLinear, term);
   Value logit = named(apply<arith::MulFOp>(b, clamped, term), "logit");
   setComment(logit.getDefiningOp(),
              "(1 + tanh(u)) / 2 is the sigmoid of 2u, which cannot overflow "
              "here.");
-  return gate(b, x, arith::NegFOp::create(b, logit), kLimit);
+  return gate(b, x, arith::NegFOp::create(b, logit), limit);
 }
 
 /// With a = |x| and Q the normal distribution's upper tail, GELU is
 /// `max(x, 0) - a * Q(a)`.
-static Value buildGeluErf(Build &b, Value x) {
+static Value buildGeluErf(Build &b, Value x, const Settings &) {
+  // The one language with an f64 has an erfc too.
+  if (!x.getType().isF32()) {
+    Value scaled = apply<arith::MulFOp>(b, -llvm::numbers::inv_sqrt2, x);
+    Value twice = math::ErfcOp::create(b, scaled);
+    return apply<arith::MulFOp>(b, apply<arith::MulFOp>(b, 0.5, x), twice);
+  }
+
   // The coefficients of t^8 down to t^1 in the minimax fit of
   // `Q(a) * exp(a^2 / 2)` for t = 1 / (1 + 0.3 a) and a up to 13. Its relative
   // error is 1.3e-7. Past 13, `a * Q(a)` is under 1e-37.
@@ -105,9 +134,9 @@ static Value buildGeluErf(Build &b, Value x) {
       0.036195934f, -0.15938279f, 0.21012612f, -0.057174493f,
       0.13042025f,  0.09934596f,  0.12084572f, 0.11962325f};
   Value a = math::AbsFOp::create(b, x);
-  a = named(apply<arith::MinNumFOp>(b, a, 13.0f), "magnitude");
-  Value t = apply<arith::AddFOp>(b, 1.0f, apply<arith::MulFOp>(b, 0.3f, a));
-  t = named(apply<arith::DivFOp>(b, 1.0f, t), "t");
+  a = named(apply<arith::MinNumFOp>(b, a, 13.0), "magnitude");
+  Value t = apply<arith::AddFOp>(b, 1.0, apply<arith::MulFOp>(b, 0.3, a));
+  t = named(apply<arith::DivFOp>(b, 1.0, t), "t");
 
   Value fit = apply<arith::MulFOp>(b, t, kCoefficients[0]);
   for (auto [index, coefficient] :
@@ -119,19 +148,19 @@ static Value buildGeluErf(Build &b, Value x) {
   }
   named(fit, "fit");
 
-  Value exponent =
-      apply<arith::MulFOp>(b, apply<arith::MulFOp>(b, -0.5f, a), a);
+  Value exponent = apply<arith::MulFOp>(b, apply<arith::MulFOp>(b, -0.5, a), a);
   Value tail = apply<arith::MulFOp>(b, fit, math::ExpOp::create(b, exponent));
   setComment(named(tail, "tail").getDefiningOp(),
              "erfc(magnitude / sqrt(2)) / 2; Metal has no erfc.");
-  Value positive = buildRelu(b, x);
+  Value positive = apply<arith::MaximumFOp>(b, x, 0.0);
   return apply<arith::SubFOp>(b, positive, apply<arith::MulFOp>(b, a, tail));
 }
 
 ArrayRef<config::Activation> config::getActivations() {
   static constexpr Activation activations[] = {
-      {"none", "x", buildNone},
-      {"relu", "max(x, 0)", buildRelu},
+      {"none", "x", buildNone, /*takesIntegers=*/true},
+      {"relu", "max(x, 0)", buildRelu, /*takesIntegers=*/true},
+      {"leaky_relu", "x < 0 ? slope * x : x", buildLeakyRelu},
       {"gelu", "x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))) / 2",
        buildGelu},
       {"gelu_erf", "x * (1 + erf(x / sqrt(2))) / 2", buildGeluErf},
@@ -140,4 +169,10 @@ ArrayRef<config::Activation> config::getActivations() {
       {"tanh", "tanh(x)", buildTanh},
   };
   return activations;
+}
+
+const config::Activation &config::lookupActivation(StringRef name) {
+  return *llvm::find_if(getActivations(), [&](const Activation &activation) {
+    return activation.name == name;
+  });
 }

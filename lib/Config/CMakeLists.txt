@@ -1,6 +1,9 @@
 mcemm_add_library(Config
-  SOURCES Activations.cpp BuildIR.cpp Config.cpp Domain.cpp Json.cpp Keys.cpp
-          Layers.cpp Message.cpp Reference.cpp Settings.cpp
+  SOURCES Activations.cpp BuildIR.cpp Config.cpp Domain.cpp Encodings.cpp
+          Epilogue.cpp
+          Json.cpp Keys.cpp Layers.cpp Message.cpp Reference.cpp Rules.cpp
+          Settings.cpp Snippet.cpp
   LINK McemmGemmDialect McemmGemmSchedule McemmManifest McemmMSLDialect
-       McemmSupport MLIRFuncDialect MLIRMathDialect)
+       McemmSupport MLIRAsmParser MLIRComplexDialect MLIRFuncDialect
+       MLIRMathDialect MLIRTensorDialect)
 target_include_directories(McemmConfig SYSTEM PRIVATE ${MCEMM_RAPIDJSON_DIR})

@@ -2,7 +2,10 @@
 
 #include "mcemm/Config/Config.h"
 
+#include "Epilogue.h"
 #include "Layers.h"
+#include "Rules.h"
+#include "Snippet.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MathExtras.h"
@@ -28,6 +31,8 @@ private:
   bool checkCount();
   void expandMatrix(ArrayRef<std::vector<Assignment>> axes);
   void addKernel(unsigned line);
+  bool checkEpilogue(const Kernel &kernel);
+  void chooseSchedule(Kernel &kernel);
   void checkSame(const Kernel &kernel, const Kernel &earlier);
   /// Reports an error at the line that gave `key` its value for this kernel.
   void refuse(const Kernel &kernel, StringRef key, const Twine &text);
@@ -37,38 +42,10 @@ private:
   Reporter &reporter;
   Stack stack;
   StringMap<size_t> indexOfName;
+  /// Made when the first snippet is to be checked.
+  std::optional<mlir::MLIRContext> context;
 };
 } // namespace
-
-/// Why dense rows cannot start where `align` promises, if they cannot.
-static std::optional<std::string> whyMisaligned(const Settings &s) {
-  if (!s.isDense() || !s.alignBytes)
-    return std::nullopt;
-  struct Matrix {
-    StringRef name;
-    int64_t rows, columns;
-  };
-  Matrix matrices[] = {
-      s.transposesA() ? Matrix{"A", *s.k, *s.m} : Matrix{"A", *s.m, *s.k},
-      s.transposesB() ? Matrix{"B", *s.n, *s.k} : Matrix{"B", *s.k, *s.n},
-      {"D", *s.m, *s.n}};
-  int64_t kept = *s.alignBytes;
-  const Matrix *worst = nullptr;
-  for (const Matrix &matrix : matrices) {
-    int64_t rowBytes = matrix.columns * s.getElementBytes();
-    if (matrix.rows > 1 && rowBytes % kept) {
-      kept = MinAlign(kept, rowBytes);
-      worst = &matrix;
-    }
-  }
-  if (!worst)
-    return std::nullopt;
-  return formatv("\"align\" is {0}, but with M, N and K all fixed rows are "
-                 "dense, and those of {1} are {2} bytes apart; {3} would work, "
-                 "or leave a size out and pad the rows",
-                 *s.alignBytes, worst->name,
-                 worst->columns * s.getElementBytes(), kept);
-}
 
 void Expander::refuse(const Kernel &kernel, StringRef key, const Twine &text) {
   unsigned line = kernel.line;
@@ -96,6 +73,56 @@ void Expander::checkSame(const Kernel &kernel, const Kernel &earlier) {
   }
 }
 
+bool Expander::checkEpilogue(const Kernel &kernel) {
+  const Settings &settings = kernel.settings;
+  if (settings.epilogue.empty())
+    return true;
+  if (!context)
+    context.emplace(mlir::MLIRContext::Threading::DISABLED);
+  Error error = checkSnippet(
+      settings.epilogue, getElementType(&*context, settings.getScalarType()));
+  if (!error)
+    return true;
+  refuse(kernel, "epilogue",
+         "\"epilogue\" is " + quote(settings.epilogue) + ", but " +
+             toString(std::move(error)));
+  return false;
+}
+
+/// Trades M for N in each schedule key that `text` names.
+static std::string swapAxes(std::string text) {
+  for (StringRef stem : {"tile", "warp", "thread", "hint"}) {
+    for (size_t at = 0; (at = text.find(stem, at)) != std::string::npos;) {
+      char &axis = text[at += stem.size()];
+      if (axis == 'M' || axis == 'N')
+        axis = axis == 'M' ? 'N' : 'M';
+    }
+  }
+  return text;
+}
+
+void Expander::chooseSchedule(Kernel &kernel) {
+  const Settings &settings = kernel.settings;
+  constexpr StringLiteral kSwapped = "a column-major product is computed as "
+                                     "its transpose, so shapes here are N x M";
+  Expected<gemm::Choice> choice = gemm::chooseSchedule(
+      settings.getRequest(), settings.getProblem(), *config.target);
+  if (choice) {
+    kernel.choice = std::move(*choice);
+    if (settings.isColumnMajor())
+      kernel.choice.reasons.insert(kernel.choice.reasons.begin(),
+                                   kSwapped.str());
+    return;
+  }
+  handleAllErrors(choice.takeError(), [&](const gemm::ScheduleError &error) {
+    if (settings.isColumnMajor())
+      refuse(kernel, swapAxes(error.key),
+             swapAxes(error.text) + " (" + kSwapped + ")");
+    else
+      refuse(kernel, error.key, error.text);
+  });
+}
+
 void Expander::addKernel(unsigned line) {
   if (reporter.isFull())
     return;
@@ -104,8 +131,7 @@ void Expander::addKernel(unsigned line) {
   Settings &settings = kernel.settings;
   for (const Assignment *assignment : stack)
     assignment->key->field.set(settings, assignment->value);
-  if (settings.alignBytes <= settings.getElementBytes())
-    settings.alignBytes.reset();
+  canonicalize(settings);
   if (settings.name.empty())
     settings.name = deriveName("gemm", settings,
                                [](StringRef key) { return key != "name"; });
@@ -116,16 +142,10 @@ void Expander::addKernel(unsigned line) {
   if (!isNew)
     return checkSame(kernel, config.kernels[entry->second]);
 
-  if (std::optional<std::string> reason = whyMisaligned(settings))
-    refuse(kernel, "align", *reason);
-  Expected<gemm::Choice> choice = gemm::chooseSchedule(
-      settings.schedule, settings.getProblem(), *config.target);
-  if (choice)
-    kernel.choice = std::move(*choice);
-  else
-    handleAllErrors(choice.takeError(), [&](const gemm::ScheduleError &error) {
-      refuse(kernel, error.key, error.text);
-    });
+  if (std::optional<Refusal> refusal = findRefusal(settings))
+    refuse(kernel, refusal->key, refusal->text);
+  else if (checkEpilogue(kernel))
+    chooseSchedule(kernel);
   config.kernels.push_back(std::move(kernel));
 }
 
@@ -183,7 +203,7 @@ std::optional<Config> config::read(StringRef text, StringRef fileName,
     return std::nullopt;
 
   Config config;
-  config.output = layers.output.value_or(config.output);
+  config.output = layers.output.value_or("");
   config.target = target ? target : layers.target;
   if (!config.target)
     config.target = &gemm::getTargets().front();

@@ -19,12 +19,17 @@ std::string config::formatNumber(float number) {
   return {text, std::to_chars(text, std::end(text), number).ptr};
 }
 
+std::string config::formatNumber(double number) {
+  char text[32];
+  return {text, std::to_chars(text, std::end(text), number).ptr};
+}
+
 std::string config::formatValue(const KeyValue &value) {
   return std::visit(
       makeVisitor([](std::monostate) { return std::string("null"); },
                   [](bool flag) { return toStringRef(flag).str(); },
                   [](int64_t integer) { return std::to_string(integer); },
-                  [](float number) { return formatNumber(number); },
+                  [](double number) { return formatNumber(number); },
                   [](const std::string &word) { return quote(word); }),
       value);
 }
@@ -53,16 +58,21 @@ std::string Domain::describe(StringRef mark) const {
     addLiteral("true");
     addLiteral("false");
   }
-  if (integers)
+  if (integers && integers->members.size() > 6)
+    parts.push_back(formatv("a power of two from {0} to {1}", integers->least,
+                            integers->most));
+  else if (integers && !integers->members.empty())
+    append_range(parts, map_range(integers->members, itostr));
+  else if (integers)
     parts.push_back(formatv(
-        "{0} from {1} to {2}",
-        integers->powersOfTwo ? "a power of two" : "an integer",
-        integers->least,
+        "an integer from {0} to {1}", integers->least,
         integers->most == INT32_MAX ? "2^31 - 1" : itostr(integers->most)));
   if (numbers)
     parts.push_back("a number");
   if (names)
     parts.push_back("a name that is legal in Metal");
+  if (snippets)
+    parts.push_back("MLIR text");
   for (StringRef word : words)
     addLiteral(quote(word));
   std::string last = parts.pop_back_val();
@@ -72,36 +82,21 @@ std::string Domain::describe(StringRef mark) const {
 static Error refuse(const Twine &reason) { return createStringError(reason); }
 
 static Expected<KeyValue> parseInteger(double number, const Domain &domain) {
-  auto [least, most, powersOfTwo] = *domain.integers;
+  const auto &[least, most, members] = *domain.integers;
   auto nearest =
       static_cast<int64_t>(std::clamp<double>(std::round(number), least, most));
-  if (powersOfTwo)
-    nearest = llvm::bit_floor<uint64_t>(nearest);
+  if (!members.empty())
+    nearest = *std::prev(upper_bound(members, nearest));
   if (nearest == number)
     return nearest;
   return refuse("but must be " + domain.describe() + "; the nearest is " +
                 Twine(nearest));
 }
 
-static Expected<KeyValue> parseFloat(const APFloat &exact) {
-  APFloat number = exact;
-  bool inexact = false;
-  number.convert(APFloat::IEEEsingle(), APFloat::rmNearestTiesToEven, &inexact);
-  // Metal may flush a subnormal to zero, and a beta of zero means another
-  // kernel.
-  if (!exact.isZero() && !number.isNormal())
-    return refuse("which an f32 cannot hold; give 0, a magnitude from 1.2e-38 "
-                  "to 3.4e38, or true to pass it at run time");
-  return exact.isZero() ? 0.0f : number.convertToFloat();
-}
-
 static Expected<KeyValue> parseWord(StringRef text, const Domain &domain) {
   std::string word = text.trim().lower();
   if (is_contained(domain.words, word))
     return word;
-  if (is_contained(domain.reservedWords, word))
-    return refuse("which is not supported in this version; it takes " +
-                  domain.describe());
 
   double number = 0;
   bool isBoolean = domain.booleans && (word == "true" || word == "false");
@@ -136,6 +131,11 @@ static Expected<KeyValue> parseName(StringRef name) {
 Expected<KeyValue> Domain::parse(const Node &node) const {
   if (node.kind == Node::Kind::Boolean && booleans)
     return node.text == "true";
+  if (node.kind == Node::Kind::String && snippets) {
+    if (!json::isUTF8(node.text))
+      return refuse("which is not valid Unicode");
+    return StringRef(node.text).trim().str();
+  }
   if (node.kind == Node::Kind::String)
     return names ? parseName(node.text) : parseWord(node.text, *this);
   if (node.kind == Node::Kind::Number && (integers || numbers)) {
@@ -144,11 +144,12 @@ Expected<KeyValue> Domain::parse(const Node &node) const {
         number.convertFromString(node.text, APFloat::rmNearestTiesToEven);
     if (!status)
       return status.takeError();
-    // Too small even for a double is still not zero.
-    if (*status & APFloat::opUnderflow)
-      number = APFloat::getSmallest(APFloat::IEEEdouble());
-    return integers ? parseInteger(number.convertToDouble(), *this)
-                    : parseFloat(number);
+    if (*status & (APFloat::opUnderflow | APFloat::opOverflow))
+      return refuse("which is out of the range of any type; it must be " +
+                    describe());
+    // A zero loses its sign, so that it has one spelling.
+    double value = number.isZero() ? 0 : number.convertToDouble();
+    return integers ? parseInteger(value, *this) : Expected<KeyValue>(value);
   }
   return refuse("but must be " + describe());
 }

@@ -17,25 +17,25 @@ namespace mcemm::config {
 
 /// A key's value, checked and in its one spelling. `monostate` is "not set".
 using KeyValue =
-    std::variant<std::monostate, bool, int64_t, float, std::string>;
+    std::variant<std::monostate, bool, int64_t, double, std::string>;
 
 /// The values that a key takes: any that one of the fields admits.
 struct Domain {
   struct Range {
     int64_t least, most;
-    bool powersOfTwo = false;
+    /// If not empty, only these: a few, or all the powers of two.
+    std::vector<int64_t> members;
   };
 
   bool booleans = false;
   std::optional<Range> integers;
-  /// Any number that an f32 can hold.
   bool numbers = false;
   /// Any name that a Metal function can have.
   bool names = false;
+  /// Any text, which stands for MLIR.
+  bool snippets = false;
   /// Matched in any case.
   std::vector<llvm::StringRef> words;
-  /// Words that have a meaning, which this version cannot yet compile.
-  std::vector<llvm::StringRef> reservedWords;
 
   /// Lists the values in prose, with `mark` on either side of each literal.
   std::string describe(llvm::StringRef mark = "") const;
@@ -70,8 +70,6 @@ struct KernelKey {
 /// In the order of a derived name's parts.
 llvm::ArrayRef<KernelKey> getKernelKeys();
 const KernelKey *lookupKernelKey(llvm::StringRef name);
-/// Kernel keys that have a meaning, which this version cannot yet compile.
-llvm::ArrayRef<llvm::StringLiteral> getReservedKernelKeys();
 
 struct FileKey {
   llvm::StringLiteral name;
@@ -89,6 +87,7 @@ std::string deriveName(llvm::StringRef stem, const Settings &settings,
 
 /// The shortest decimal that reads back as `number`.
 std::string formatNumber(float number);
+std::string formatNumber(double number);
 /// As a config would write it.
 std::string formatValue(const KeyValue &value);
 

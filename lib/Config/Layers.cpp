@@ -107,11 +107,7 @@ void LayerReader::refuseKey(const Node &member, bool atTop) {
   std::string key = quote(member.key);
   StringRef nearest = findNearest(StringRef(member.key).trim(), here);
   std::string text;
-  if (any_of(getReservedKernelKeys(), [&](StringRef reserved) {
-        return reserved.equals_insensitive(member.key);
-      }))
-    text = key + " is not supported in this version";
-  else if (is_contained(elsewhere, member.key))
+  if (is_contained(elsewhere, member.key))
     text =
         key + (atTop ? R"( is a kernel key; move it into "defaults")"
                      : " holds for the whole file; move it to the top level");

@@ -32,11 +32,8 @@ static json::Object getSchema(const Domain &domain, StringRef description) {
   };
   if (domain.booleans)
     add({{"type", "boolean"}});
-  if (domain.integers && domain.integers->powersOfTwo) {
-    json::Array powers;
-    for (int64_t power = 1; power <= domain.integers->most; power *= 2)
-      powers.push_back(power);
-    add({{"enum", std::move(powers)}});
+  if (domain.integers && !domain.integers->members.empty()) {
+    add({{"enum", json::Array(domain.integers->members)}});
   } else if (domain.integers) {
     add({{"type", "integer"},
          {"minimum", domain.integers->least},
@@ -44,6 +41,8 @@ static json::Object getSchema(const Domain &domain, StringRef description) {
   }
   if (domain.numbers)
     add({{"type", "number"}});
+  if (domain.snippets)
+    add({{"type", "string"}});
   if (domain.names)
     add({{"type", "string"}, {"pattern", "^[A-Za-z_][A-Za-z0-9_]*$"}});
   if (!domain.words.empty()) {
@@ -107,15 +106,20 @@ void config::writeJsonSchema(raw_ostream &os) {
 /// Examples of what the key adds to a derived name.
 static std::string showNameParts(const KernelKey &key) {
   const Domain &domain = key.domain;
+  if (domain.snippets)
+    return "`" + key.prefix.str() + "` and a hash";
   SmallVector<KeyValue> values;
   if (domain.booleans)
     values.append({true, false});
   if (domain.integers)
-    values.push_back(domain.integers->most < 8192 ? int64_t{4} : int64_t{16});
+    values.push_back(std::max<int64_t>(domain.integers->least,
+                                       domain.integers->most < 1024 ? 2 : 16));
   if (domain.numbers)
-    values.push_back(0.5f);
+    values.push_back(0.5);
   if (!domain.words.empty())
-    values.push_back(domain.words.back().str());
+    values.push_back(
+        domain.words[domain.words.size() > 2 ? 2 : domain.words.size() - 1]
+            .str());
   SmallVector<std::string> parts;
   for (const KeyValue &value : values)
     if (value != key.getDefault())

@@ -1,48 +1,151 @@
 //===- Settings.cpp - What follows from a kernel's settings ---------------===//
 
+#include "Encodings.h"
 #include "Keys.h"
 
 #include "mcemm/Manifest/ElementType.h"
+
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
 using namespace mcemm;
 using namespace mcemm::config;
 
-int64_t Settings::getElementBytes() const {
-  return manifest::getInfo(*manifest::parseElementType(dtype)).sizeBytes;
+int64_t config::getElementBytes(StringRef type) {
+  return manifest::getInfo(*manifest::parseElementType(type)).sizeBytes;
+}
+
+StringRef Settings::getTypeD() const {
+  if (!dtypeD.empty())
+    return dtypeD;
+  return dtype == "i8" ? StringRef("i32") : dtype;
+}
+
+static StringRef widen(StringRef type) {
+  return StringSwitch<StringRef>(type)
+      .Cases({"f16", "bf16"}, "f32")
+      .Case("i8", "i32")
+      .Default(type);
+}
+
+StringRef Settings::getSumType() const { return widen(getTypeA()); }
+StringRef Settings::getScalarType() const { return widen(getTypeD()); }
+
+bool Settings::hasF32Scalars() const {
+  return getScalarType() == "f32" || getScalarType() == "complex64";
+}
+
+int64_t Settings::getLeastElementBytes() const {
+  return std::min({getElementBytes(getTypeA()), getElementBytes(getTypeB()),
+                   getElementBytes(getTypeD())});
 }
 
 gemm::Problem Settings::getProblem() const {
-  int64_t bytes = getElementBytes();
+  using Operand = gemm::Problem::Operand;
+  auto describe = [&](StringRef type, bool transposed,
+                      const std::optional<Encoding> &encoding) {
+    Operand operand;
+    if (encoding) {
+      type = encoding->decodedType;
+      operand.format = encoding->format;
+    }
+    operand.kind = isComplex()      ? Operand::Complex
+                   : type == "i8"   ? Operand::Integer
+                   : type == "bf16" ? Operand::BFloat
+                                    : Operand::Float;
+    operand.elementBytes = getElementBytes(type);
+    operand.alignBytes =
+        encoding ? gemm::kMaxAccessBytes
+                 : std::max(alignBytes.value_or(1), operand.elementBytes);
+    operand.transposed = transposed;
+    return operand;
+  };
   gemm::Problem problem;
-  problem.a = {bytes, alignBytes.value_or(bytes), transposesA()};
-  problem.b = {bytes, alignBytes.value_or(bytes), transposesB()};
+  problem.a = describe(getTypeA(), transposesA(), getEncodingOfA(*this));
+  problem.b = describe(getTypeB(), transposesB(), getEncodingOfB(*this));
+  problem.products = gated ? 2 : 1;
+  problem.grouped = grouped;
   std::tie(problem.m, problem.n, problem.k) = std::tie(m, n, k);
+  if (isColumnMajor()) {
+    std::swap(problem.a, problem.b);
+    std::swap(problem.m, problem.n);
+  }
   return problem;
 }
 
-/// "alpha * ", "0.5 * " or nothing.
-static std::string formatFactor(const Factor &factor, StringRef name) {
-  if (factor == Factor(false) || factor == Factor(1.0f))
-    return "";
-  const float *number = std::get_if<float>(&factor);
-  return (number ? formatNumber(*number) : name.str()) + " * ";
+gemm::ScheduleRequest Settings::orient(gemm::ScheduleRequest request) const {
+  if (isColumnMajor()) {
+    std::swap(request.tileM, request.tileN);
+    std::swap(request.warpM, request.warpN);
+    std::swap(request.threadM, request.threadN);
+    std::swap(request.hintM, request.hintN);
+  }
+  return request;
+}
+
+/// "alpha * ", "0.5 * ", "alpha_row * " or nothing.
+static std::string formatFactor(const Factor &factor, const std::string &name,
+                                const std::string &suffix) {
+  if (const double *number = std::get_if<double>(&factor))
+    return *number == 1 ? "" : formatNumber(*number) + " * ";
+  std::string text = factor == Factor(true) ? name + " * " : "";
+  if (variesAlong(factor, "row"))
+    text += name + "_row * ";
+  if (variesAlong(factor, "column"))
+    text += name + "_column" + suffix + " * ";
+  return text;
+}
+
+/// What comes before the activation. The suffix picks a gated pair's half.
+static std::string formatLinear(const Settings &s, const std::string &suffix) {
+  auto mark = [](char how) {
+    return how == 'n' ? "" : how == 't' ? "^T" : "^H";
+  };
+  std::string sum = formatFactor(s.alpha, "alpha", suffix) + "A" +
+                    mark(s.transpose[0]) + " * B" + suffix +
+                    (s.grouped ? "[group]" : "") + mark(s.transpose[1]);
+  if (s.readsC())
+    sum += " + " + formatFactor(s.beta, "beta", "") + "C";
+  if (s.bias != Bias::None)
+    sum += " + bias" + suffix + (s.bias == Bias::PerRow ? "[row]" : "");
+  return sum;
 }
 
 std::string Settings::getFormula() const {
-  std::string sum = formatFactor(alpha, "alpha") +
-                    (transposesA() ? "A^T * " : "A * ") +
-                    (transposesB() ? "B^T" : "B");
-  if (readsC())
-    sum += " + " + formatFactor(beta, "beta") + "C";
-  if (bias)
-    sum += " + bias";
-  return "D = " + (activation == "none" ? sum : activation + "(" + sum + ")");
+  std::string gate = formatLinear(*this, ""), up = formatLinear(*this, "2");
+  std::string y = preactivation ? "Z" : gate;
+  if (activation != "none")
+    y = activation + "(" + y +
+        (activation == "leaky_relu" ? ", " + formatNumber(slope) : "") + ")";
+  if (!epilogue.empty())
+    y = "epilogue(" + y + ")";
+  if (gated) {
+    if (activation == "none" && epilogue.empty() && !preactivation)
+      y = "(" + y + ")";
+    y += preactivation ? " * Z2" : " * (" + up + ")";
+  }
+  if (residual)
+    y += " + residual";
+  if (clampMin)
+    y = "max(" + y + ", " + formatNumber(*clampMin) + ")";
+  if (clampMax)
+    y = "min(" + y + ", " + formatNumber(*clampMax) + ")";
+  if (preactivation)
+    y += ", Z = " + gate + (gated ? ", Z2 = " + up : "");
+  if (encodingA != "dense")
+    y += ", A in " + encodingA;
+  if (weights != "dense")
+    y += ", B in " + weights;
+  return "D = " + y + (batched ? ", for each of the batch" : "") +
+         (isColumnMajor() ? ", all column-major" : "");
 }
 
 std::string Settings::getEpilogueName() const {
   return deriveName("epilogue", *this, [](StringRef key) {
-    return is_contained({"dtype", "alpha", "beta", "bias", "activation"}, key);
+    return is_contained({"dtype", "dtypeA", "dtypeD", "gated", "alpha", "beta",
+                         "bias", "activation", "slope", "epilogue", "residual",
+                         "clampMin", "clampMax", "preactivation"},
+                        key);
   });
 }
 
@@ -58,9 +161,20 @@ std::string config::getOperationName(Settings settings) {
 json::Object config::toEntry(const Settings &settings,
                              const gemm::Schedule &schedule) {
   Settings resolved = settings;
+  resolved.dtypeA = settings.getTypeA();
+  resolved.dtypeB = settings.getTypeB();
+  resolved.dtypeD = settings.getTypeD();
+  if (settings.weights == "mlx_affine") {
+    resolved.bits = settings.bits.value_or(kDefaultBits);
+    resolved.groupSize = settings.groupSize.value_or(kDefaultGroupSize);
+  }
+  if (settings.scaleBlockK && isFp8(settings.encodingA))
+    resolved.scaleBlockM = settings.scaleBlockM.value_or(1);
+  if (settings.scaleBlockK && isFp8(settings.weights))
+    resolved.scaleBlockN = settings.scaleBlockN.value_or(*settings.scaleBlockK);
   resolved.alignBytes =
-      settings.alignBytes.value_or(settings.getElementBytes());
-  resolved.schedule = gemm::ScheduleRequest::exactly(schedule);
+      settings.alignBytes.value_or(settings.getLeastElementBytes());
+  resolved.schedule = settings.orient(gemm::ScheduleRequest::exactly(schedule));
   resolved.schedule.hintM = settings.schedule.hintM;
   resolved.schedule.hintN = settings.schedule.hintN;
   resolved.schedule.hintK = settings.schedule.hintK;
@@ -68,7 +182,20 @@ json::Object config::toEntry(const Settings &settings,
   json::Object entry;
   for (const KernelKey &key : getKernelKeys())
     std::visit(makeVisitor([](std::monostate) {},
+                           [&](double number) {
+                             // What the kernel holds, to the last bit.
+                             entry[key.name] = settings.hasF32Scalars()
+                                                   ? float(number)
+                                                   : number;
+                           },
                            [&](const auto &value) { entry[key.name] = value; }),
                key.field.get(resolved));
+  if (settings.activation != "leaky_relu")
+    entry.erase("slope");
+  // These stand for the absence of something.
+  for (StringRef name : {"weights", "encodingA", "epilogue"})
+    if (const KernelKey *key = lookupKernelKey(name);
+        key->field.get(settings) == key->getDefault())
+      entry.erase(name);
   return entry;
 }

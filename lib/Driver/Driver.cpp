@@ -66,7 +66,6 @@ std::optional<Compilation> mcemm::compile(StringRef text,
   if (!request)
     return std::nullopt;
   Compilation result;
-  result.output = config::kDefaultOutput;
   std::optional<Translation> translation =
       options.kind == InputKind::Config
           ? translateConfig(*request, result.output)
@@ -76,6 +75,8 @@ std::optional<Compilation> mcemm::compile(StringRef text,
 
   if (!options.output.empty())
     result.output = options.output;
+  if (result.output.empty())
+    result.output = config::getDefaultOutput(translation->manifest.target);
   raw_string_ostream os(result.source);
   translation->source.print(os);
   result.manifest = std::move(translation->manifest);

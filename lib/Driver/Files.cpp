@@ -46,7 +46,8 @@ Expected<std::string> mcemm::readFile(StringRef path, size_t limitBytes) {
 }
 
 std::string mcemm::getManifestPath(StringRef sourcePath) {
-  sourcePath.consume_back(".metal");
+  if (!sourcePath.consume_back(".metal"))
+    sourcePath.consume_back(".cl");
   return (sourcePath + ".manifest.json").str();
 }
 

@@ -2,16 +2,19 @@
 
 import argparse
 import difflib
+import json
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+from support import make_table
+
 ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = ROOT / "include"
 DOCS = ROOT / "docs"
 
-BEGIN = "<!-- From the table in lib/Config/Keys.cpp; `tools/dev docs` refreshes it. -->\n"
+BEGIN = "<!-- From mcemm itself; `tools/dev docs` refreshes it. -->\n"
 END = "<!-- End of the generated part. -->\n"
 NOTICE = "<!-- From TableGen; `tools/dev docs` refreshes it. -->\n"
 
@@ -45,13 +48,19 @@ def reference_pages(llvm: Path) -> dict[Path, str]:
     return pages
 
 
-def config_pages(mcemm: Path) -> dict[Path, str]:
-    page = DOCS / "config.md"
+def fill(page: Path, text: str) -> str:
+    """The page, with `text` as its generated part."""
     before, rest = page.read_text(encoding="utf-8").split(BEGIN)
-    after = rest.split(END)[1]
+    return f"{before}{BEGIN}\n{text}\n{END}{rest.split(END)[1]}"
+
+
+def config_pages(mcemm: Path) -> dict[Path, str]:
+    schema = run(mcemm, "--print=schema")
+    targets = json.loads(schema)["properties"]["target"]["anyOf"][0]["enum"]
     return {
-        page: f"{before}{BEGIN}\n{run(mcemm, '--print=keys')}\n{END}{after}",
-        DOCS / "config.schema.json": run(mcemm, "--print=schema"),
+        DOCS / "config.md": fill(DOCS / "config.md", run(mcemm, "--print=keys")),
+        DOCS / "config.schema.json": schema,
+        DOCS / "targets.md": fill(DOCS / "targets.md", make_table(mcemm, targets)),
     }
 
 

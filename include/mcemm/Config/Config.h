@@ -19,33 +19,82 @@ namespace mcemm::config {
 constexpr size_t kMaxBytes = 16 << 20;
 constexpr size_t kMaxDepth = 64;
 constexpr size_t kMaxKernels = 20000;
-constexpr llvm::StringLiteral kDefaultOutput = "gemm_generated.metal";
+/// Where the source for that target goes unless the user says.
+inline std::string getDefaultOutput(llvm::StringRef target) {
+  return target == "opencl" ? "gemm_generated.cl" : "gemm_generated.metal";
+}
 
 /// Alpha or beta. `true`: given at run time. `false`: left out. A number: built
-/// in.
-using Factor = std::variant<bool, float>;
+/// in. "row", "column" or "both": given as vectors.
+using Factor = std::variant<bool, double, std::string>;
+
+/// Whether the factor has a vector for `axis`, which is "row" or "column".
+inline bool variesAlong(const Factor &factor, llvm::StringRef axis) {
+  const auto *word = std::get_if<std::string>(&factor);
+  return word && (*word == axis || *word == "both");
+}
+
+enum class Bias { None, PerColumn, PerRow };
+
+/// The size of the type that a config calls `type`.
+int64_t getElementBytes(llvm::StringRef type);
 
 /// A value for each kernel key.
 struct Settings {
   std::string name;
   std::string dtype = "f32";
-  std::string transpose = "nn";
+  /// Empty until the reader has resolved it.
+  std::string transpose;
+  /// Empty where `dtype` decides.
+  std::string dtypeA, dtypeB, dtypeD;
+  std::string layout = "row";
+  bool batched = false, grouped = false, gated = false;
+  bool bufferOffsets = false;
+
+  std::string weights = "dense", encodingA = "dense";
+  std::optional<int64_t> bits, groupSize;
+  std::optional<int64_t> scaleBlockM, scaleBlockN, scaleBlockK;
+
   Factor alpha = false, beta = false;
-  bool bias = false;
+  Bias bias = Bias::None;
   std::string activation = "none";
+  double slope = 0.01;
+  /// Scalar ops, as MLIR text.
+  std::string epilogue;
+  bool residual = false;
+  std::optional<double> clampMin, clampMax;
+  bool preactivation = false;
+
   std::optional<int64_t> m, n, k;
   /// Unset if no more than one element.
   std::optional<int64_t> alignBytes;
   /// The user's choices alone.
   gemm::ScheduleRequest schedule;
 
-  int64_t getElementBytes() const;
+  llvm::StringRef getTypeA() const { return dtypeA.empty() ? dtype : dtypeA; }
+  llvm::StringRef getTypeB() const { return dtypeB.empty() ? dtype : dtypeB; }
+  llvm::StringRef getTypeD() const;
+  llvm::StringRef getSumType() const;
+  /// The type of alpha, beta and the epilogue's arithmetic.
+  llvm::StringRef getScalarType() const;
+  bool isComplex() const { return getTypeA().starts_with("complex"); }
+  bool hasF32Scalars() const;
+  int64_t getLeastElementBytes() const;
+
   bool transposesA() const { return transpose[0] != 'n'; }
   bool transposesB() const { return transpose[1] != 'n'; }
+  bool isColumnMajor() const { return layout == "column"; }
   bool readsC() const { return beta != Factor(false); }
   /// Whether rows follow one another with no gap, so that no stride is given.
   bool isDense() const { return m && n && k; }
+
+  /// The row-major product that the kernel computes. For column-major storage
+  /// that is D^T = op(B)^T * op(A)^T, in which M and N trade places.
   gemm::Problem getProblem() const;
+  /// From the user's M and N to those of `getProblem`, or back.
+  gemm::ScheduleRequest orient(gemm::ScheduleRequest request) const;
+  gemm::ScheduleRequest getRequest() const { return orient(schedule); }
+
   /// Such as "D = gelu(alpha * A * B^T + bias)".
   std::string getFormula() const;
   /// Such as "epilogue_f16_bias_gelu"; equal for equal epilogues, and no
@@ -56,13 +105,15 @@ struct Settings {
 struct Kernel {
   /// Its `name` is set, if only by derivation.
   Settings settings;
+  /// For `settings.getProblem()`.
   gemm::Choice choice;
   /// The line of the config that gives rise to the kernel.
   unsigned line = 0;
 };
 
 struct Config {
-  std::string output = kDefaultOutput.str();
+  /// Empty if the config names none.
+  std::string output;
   const gemm::Target *target = nullptr;
   /// Those of `matrix`, then those of `kernels`. No two have one name.
   std::vector<Kernel> kernels;

@@ -1,0 +1,206 @@
+//===- Epilogue.cpp - From a product's sums to a kernel's results ---------===//
+
+#include "Epilogue.h"
+
+#include "Activations.h"
+#include "Snippet.h"
+
+#include "mcemm/Dialect/Gemm/IR/Gemm.h"
+#include "mcemm/Support/Hints.h"
+
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+using namespace mcemm;
+using config::Factor;
+
+Type config::getElementType(MLIRContext *context, StringRef name) {
+  Builder b(context);
+  return llvm::StringSwitch<Type>(name)
+      .Case("f16", b.getF16Type())
+      .Case("bf16", b.getBF16Type())
+      .Case("f32", b.getF32Type())
+      .Case("f64", b.getF64Type())
+      .Case("i8", b.getI8Type())
+      .Case("i32", b.getI32Type())
+      .Case("complex64", ComplexType::get(b.getF32Type()))
+      .Case("complex128", ComplexType::get(b.getF64Type()));
+}
+
+namespace {
+class EpilogueBuilder {
+public:
+  EpilogueBuilder(ImplicitLocOpBuilder &b, const config::Settings &settings,
+                  const llvm::StringMap<Value> &arguments)
+      : b(b), settings(settings), arguments(arguments),
+        type(config::getElementType(b.getContext(), settings.getScalarType())) {
+  }
+
+  ValueRange build(ValueRange sums, TypeRange resultTypes);
+
+private:
+  /// The op of the three that takes the epilogue's type.
+  template <typename FloatOp, typename IntegerOp, typename ComplexOp = FloatOp>
+  Value apply(Value lhs, Value rhs) {
+    if (isa<ComplexType>(type))
+      return ComplexOp::create(b, lhs, rhs);
+    if (type.isInteger())
+      return IntegerOp::create(b, lhs, rhs);
+    return FloatOp::create(b, lhs, rhs);
+  }
+  /// These two take null for an operand that is not there.
+  Value add(Value x, Value addend) {
+    return addend
+               ? apply<arith::AddFOp, arith::AddIOp, complex::AddOp>(x, addend)
+               : x;
+  }
+  Value multiply(Value factor, Value x) {
+    return factor
+               ? apply<arith::MulFOp, arith::MulIOp, complex::MulOp>(factor, x)
+               : x;
+  }
+  Value isNonzero(Value x);
+
+  Value read(Value tensor, ValueRange indices, Value condition = {});
+  /// An element of the argument of that name; null if there is none.
+  Value read(const Twine &name, ValueRange indices, Value condition = {}) {
+    Value tensor = arguments.lookup(name.str());
+    return tensor ? read(tensor, indices, condition) : Value();
+  }
+  Value scale(Value x, const Factor &factor, StringRef name,
+              StringRef suffix = "");
+  Value buildLinear(Value sums, StringRef suffix, Value useC);
+  Value clamp(Value x);
+
+  ImplicitLocOpBuilder &b;
+  const config::Settings &settings;
+  const llvm::StringMap<Value> &arguments;
+  /// What the epilogue computes in.
+  Type type;
+  /// The position in the tensors, and the row and column of D that it means.
+  ValueRange position;
+  Value row, column;
+  /// Both halves of a gated pair take the same element of `alpha_row`.
+  llvm::StringMap<Value> rowScales;
+};
+} // namespace
+
+Value EpilogueBuilder::isNonzero(Value x) {
+  if (isa<ComplexType>(x.getType())) {
+    Value real = isNonzero(complex::ReOp::create(b, x));
+    return arith::OrIOp::create(b, real,
+                                isNonzero(complex::ImOp::create(b, x)));
+  }
+  Value zero = config::buildConstant(b, x.getType(), 0);
+  if (x.getType().isInteger())
+    return arith::CmpIOp::create(b, arith::CmpIPredicate::ne, x, zero);
+  return arith::CmpFOp::create(b, arith::CmpFPredicate::UNE, x, zero);
+}
+
+Value EpilogueBuilder::read(Value tensor, ValueRange indices, Value condition) {
+  Value element = gemm::ElementOp::create(b, getElementTypeOrSelf(tensor),
+                                          tensor, indices, condition);
+  if (element.getType() == type)
+    return element;
+  if (element.getType().isInteger())
+    return arith::SIToFPOp::create(b, type, element);
+  return arith::ExtFOp::create(b, type, element);
+}
+
+Value EpilogueBuilder::scale(Value x, const Factor &factor, StringRef name,
+                             StringRef suffix) {
+  if (const double *number = std::get_if<double>(&factor)) {
+    if (*number == 1)
+      return x;
+    auto complexType = dyn_cast<ComplexType>(type);
+    if (!complexType)
+      return multiply(config::buildConstant(b, type, *number), x);
+    Value real =
+        config::buildConstant(b, complexType.getElementType(), *number);
+    Value re = arith::MulFOp::create(b, real, complex::ReOp::create(b, x));
+    Value im = arith::MulFOp::create(b, real, complex::ImOp::create(b, x));
+    return complex::CreateOp::create(b, type, re, im);
+  }
+  Value &perRow = rowScales[name];
+  if (!perRow)
+    perRow = read(name + "_row", row);
+  x = multiply(read(name + "_column" + suffix, column), x);
+  return multiply(arguments.lookup(name), multiply(perRow, x));
+}
+
+/// `alpha * sum + beta * C + bias`. The suffix picks a gated pair's half.
+Value EpilogueBuilder::buildLinear(Value sums, StringRef suffix, Value useC) {
+  Value x = scale(read(sums, position), settings.alpha, "alpha", suffix);
+  if (Value c = read("C", position, useC))
+    x = add(x, scale(c, settings.beta, "beta"));
+  return add(x, read("bias" + suffix,
+                     settings.bias == config::Bias::PerRow ? row : column));
+}
+
+Value EpilogueBuilder::clamp(Value x) {
+  if (settings.clampMin)
+    x = apply<arith::MaximumFOp, arith::MaxSIOp>(
+        x, config::buildConstant(b, type, *settings.clampMin));
+  if (settings.clampMax)
+    x = apply<arith::MinimumFOp, arith::MinSIOp>(
+        x, config::buildConstant(b, type, *settings.clampMax));
+  return x;
+}
+
+ValueRange EpilogueBuilder::build(ValueRange sums, TypeRange resultTypes) {
+  // C may hold anything when beta is 0.
+  Value useC;
+  if (Value beta = arguments.lookup("beta"))
+    useC = named(isNonzero(beta), "use_c");
+
+  auto op = gemm::ElementwiseOp::create(b, resultTypes, ValueRange());
+  auto result = cast<ShapedType>(resultTypes.front());
+  OpBuilder::InsertionGuard guard(b);
+  Block *body =
+      b.createBlock(&op.getEpilogue(), {},
+                    SmallVector<Type>(result.getRank(), b.getIndexType()),
+                    SmallVector<Location>(result.getRank(), b.getLoc()));
+  position = body->getArguments();
+  row = position.drop_back().back();
+  column = position.back();
+  if (settings.isColumnMajor())
+    std::swap(row, column);
+
+  auto name = [](Value value, StringRef hint) {
+    return value.getDefiningOp<gemm::ElementOp>() ? value : named(value, hint);
+  };
+  SmallVector<Value> linear = {buildLinear(sums.front(), "", useC)};
+  if (settings.activation != "none" || !settings.epilogue.empty())
+    name(linear.front(), "x");
+  if (settings.gated)
+    linear.push_back(name(buildLinear(sums.back(), "2", useC), "up"));
+
+  Value y = config::lookupActivation(settings.activation)
+                .build(b, linear.front(), settings);
+  if (!settings.epilogue.empty())
+    y = config::buildSnippet(b, settings.epilogue, y);
+  if (settings.gated)
+    y = multiply(y, linear.back());
+  y = add(y, read("residual", position));
+  if (settings.clampMin || settings.clampMax)
+    name(y, "y");
+
+  SmallVector<Value> yielded = {clamp(y)};
+  if (settings.preactivation)
+    yielded.append(linear);
+  if (result.getElementType() != type)
+    for (Value &value : yielded)
+      value = arith::TruncFOp::create(b, result.getElementType(), value);
+  // This names the epilogue's function, which kernels can then share.
+  gemm::YieldOp::create(b, yielded)
+      ->setAttr(kNameHint, b.getStringAttr(settings.getEpilogueName()));
+  return op.getResults();
+}
+
+ValueRange config::buildEpilogue(ImplicitLocOpBuilder &builder,
+                                 const Settings &settings,
+                                 const llvm::StringMap<Value> &arguments,
+                                 ValueRange sums, TypeRange resultTypes) {
+  return EpilogueBuilder(builder, settings, arguments).build(sums, resultTypes);
+}
