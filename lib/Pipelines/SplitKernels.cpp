@@ -29,8 +29,9 @@ OwningOpRef<ModuleOp> mcemm::takeKernels(ModuleOp host) {
       taken.insert(&op);
   SymbolTable symbols(host);
   for (size_t i = 0; i < taken.size(); ++i)
-    taken[i]->walk(
-        [&](func::CallOp call) { taken.insert(symbols.lookup(call.getCallee())); });
+    taken[i]->walk([&](func::CallOp call) {
+      taken.insert(symbols.lookup(call.getCallee()));
+    });
 
   OwningOpRef<ModuleOp> kernels = ModuleOp::create(host.getLoc());
   (*kernels)->setDiscardableAttrs(takeAttributes(host));
@@ -63,8 +64,9 @@ struct SplitKernels : PassWrapper<SplitKernels, OperationPass<ModuleOp>> {
     getOperation()->setDiscardableAttrs((*kernels)->getAttrDictionary());
   }
 
-  Option<bool> keepHost{*this, "keep-host",
-                        llvm::cl::desc("Keep the host's part, not the kernels")};
+  Option<bool> keepHost{
+      *this, "keep-host",
+      llvm::cl::desc("Keep the host's part, not the kernels")};
 };
 } // namespace
 

@@ -13,7 +13,8 @@ namespace mcemm {
 /// for each kernel that it calls, and needs none of mcemm's dialects.
 mlir::OwningOpRef<mlir::ModuleOp> takeKernels(mlir::ModuleOp host);
 
-/// Registers `--split-kernels`, which does that and keeps one of the two modules.
+/// Registers `--split-kernels`, which does that and keeps one of the two
+/// modules.
 void registerSplitKernelsPass();
 
 } // namespace mcemm

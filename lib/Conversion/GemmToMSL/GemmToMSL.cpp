@@ -57,6 +57,8 @@ static LogicalResult convert(ModuleOp module) {
     return success();
 
   const Target &target = getTarget(programs.front());
+  module->setAttr(msl::kTargetAttr,
+                  StringAttr::get(module.getContext(), target.name));
   SymbolTableCollection symbols;
   Helpers helpers(module);
   SetVector<Operation *> sources;
@@ -93,8 +95,6 @@ static LogicalResult convert(ModuleOp module) {
   if (module.getOps<gpu::GPUModuleOp>().empty())
     module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
   module->removeAttr(kTargetAttr);
-  module->setAttr(msl::kTargetAttr,
-                  StringAttr::get(module.getContext(), target.name));
   return success();
 }
 

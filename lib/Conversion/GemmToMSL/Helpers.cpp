@@ -193,6 +193,8 @@ func::FuncOp Helpers::getEdgeLoad(VectorType type, int64_t alignBytes) {
 }
 
 LogicalResult Helpers::callMissingMath(Operation *root) {
+  if (msl::targetsOpenCL(module))
+    return success();
   SmallVector<Operation *> missing;
   root->walk([&](Operation *op) {
     if (isa<math::ErfOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp,

@@ -34,6 +34,9 @@ static Value getMatmul(KernelBuilder &b, AllocCooperativeOp op) {
       matmul.erase();
       return earlier;
     }
+  // The comment heads both declarations.
+  if (Attribute comment = op->removeAttr(kCommentHint))
+    matmul->setAttr(kCommentHint, comment);
   return matmul;
 }
 
@@ -90,11 +93,14 @@ std::optional<Results> gemm::lowerCooperativeOp(KernelBuilder &b, Operation *op,
                                             get(valid.getSlot())));
       })
       .Case([&](SlotPositionOp position) {
-        Results coordinates;
-        for (msl::Axis axis : {msl::Axis::Y, msl::Axis::X})
-          coordinates.push_back(msl::SlotPositionOp::create(
-              b, get(position.getSums()), get(position.getSlot()), axis));
-        return coordinates;
+        auto along = [&](msl::Axis axis, StringRef name) {
+          return named(msl::SlotPositionOp::create(b, get(position.getSums()),
+                                                   get(position.getSlot()),
+                                                   axis),
+                       name);
+        };
+        return Results{along(msl::Axis::Y, "slot_row"),
+                       along(msl::Axis::X, "slot_col")};
       })
       .Case([&](SlotGetOp sum) {
         return all(msl::SlotLoadOp::create(b, sum.getType(), get(sum.getSums()),

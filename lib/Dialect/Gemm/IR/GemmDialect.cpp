@@ -39,11 +39,17 @@ static bool isIdentifier(Attribute attr) {
                       [](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
+static LogicalResult verifyName(Operation *op, NamedAttribute attr) {
+  if (!isIdentifier(attr.getValue()))
+    return op->emitError() << attr.getName() << " must be an identifier";
+  return success();
+}
+
 static LogicalResult verifyNames(Operation *op, NamedAttribute attr,
                                  std::optional<int64_t> count) {
   auto names = dyn_cast<ArrayAttr>(attr.getValue());
   auto isAllowed = [&](Attribute name) {
-    return isIdentifier(name) || (attr.getName() == kStridesAttr &&
+    return isIdentifier(name) || (attr.getName() != kParamsAttr &&
                                   name == StringAttr::get(op->getContext()));
   };
   if (!names || !llvm::all_of(names, isAllowed))
@@ -77,13 +83,10 @@ LogicalResult GemmDialect::verifyOperationAttribute(Operation *op,
 static LogicalResult verifyInterfaceAttribute(Operation *op, Type type,
                                               NamedAttribute attr) {
   StringAttr name = attr.getName();
-  if (name == kNameAttr) {
-    if (!isIdentifier(attr.getValue()))
-      return op->emitError() << name << " must be an identifier";
-    return success();
-  }
+  if (name == kNameAttr)
+    return verifyName(op, attr);
   if (name != kSizesAttr && name != kStridesAttr && name != kAlignAttr &&
-      name != kColumnMajorAttr)
+      name != kOffsetAttr && name != kColumnMajorAttr)
     return op->emitError() << "unknown attribute " << name;
 
   auto shaped = dyn_cast<ShapedType>(type);
@@ -101,12 +104,12 @@ static LogicalResult verifyInterfaceAttribute(Operation *op, Type type,
   }
   if (name == kSizesAttr)
     return verifyNames(op, attr, shaped.getRank());
-  if (name == kStridesAttr) {
-    if (isa<MemRefType>(type))
-      return op->emitError()
-             << name << " is for tensors; a memref has a layout";
+  if (name != kAlignAttr && isa<MemRefType>(type))
+    return op->emitError() << name << " is for tensors; a memref has a layout";
+  if (name == kStridesAttr)
     return verifyNames(op, attr, std::max<int64_t>(shaped.getRank() - 1, 0));
-  }
+  if (name == kOffsetAttr)
+    return verifyName(op, attr);
   auto bytes = dyn_cast<IntegerAttr>(attr.getValue());
   if (!bytes || !bytes.getValue().isPowerOf2() || bytes.getValue().ugt(16384))
     return op->emitError() << name << " is " << attr.getValue()

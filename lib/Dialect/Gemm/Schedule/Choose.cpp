@@ -158,7 +158,7 @@ void Chooser::chooseStaging(Schedule &s) const {
 /// Threadgroups run in order of x, so each row of tiles reads all of B. If B
 /// cannot stay in cache meanwhile, several rows should share each read.
 int64_t Chooser::chooseSwizzle(const Schedule &s) const {
-  constexpr double kCacheBytes = 32 << 20;
+  constexpr double kCacheBytes = 24 << 20;
   int64_t rows = divideCeilSigned(workload.m, s.tileM);
   double bytesOfB = double(workload.n) * workload.k * problem.b.elementBytes;
   if (!workload.known || bytesOfB <= kCacheBytes)
@@ -168,7 +168,7 @@ int64_t Chooser::chooseSwizzle(const Schedule &s) const {
 
 int64_t Chooser::chooseSplitK(const Schedule &s) const {
   constexpr int64_t kMaxSlices = 64, kMinSteps = 4;
-  int64_t wanted = 2 * target.maxCores * kSimdGroupsPerCore;
+  int64_t wanted = 3 * target.maxCores * kSimdGroupsPerCore;
   double have = workload.getTiles(s) *
                 double(divideCeilSigned(s.getThreads(), kSimdWidth));
   int64_t slices = std::min({int64_t(double(wanted) / have),
@@ -183,13 +183,26 @@ Candidate Chooser::rate(const Schedule &s) const {
   };
   bool lanesFit = s.unit != Unit::Dot ||
                   kSimdWidth % planDot(s, problem, target).lanesAcross == 0;
+  // Loads from many rows at once take registers that are better spent on
+  // threads.
+  bool isSpread = s.unit == Unit::Dot &&
+                  planDot(s, problem, target).matrixRowsAlongK &&
+                  planDot(s, problem, target).outputsPerLane > 4;
+  // A step is unrolled, and should fit in a core's 12 KB of instruction cache.
+  bool isLong = s.unit == Unit::Dot ? planDot(s, problem, target).runs > 2
+                                    : s.unit == Unit::Matrix &&
+                                          s.warpM * s.warpN * s.tileK >
+                                              (s.stages > 0 ? 128 : 64) * 512;
   return {s,
           excess(used.threads, target.maxThreads) +
               excess(used.threadgroupBytes, target.maxThreadgroupBytes) +
               (lanesFit ? 0 : 1),
-          excess(used.threads, kMaxSensibleThreads) +
+          (isSpread || isLong ? 0.5 : 0) +
+              excess(used.threads, kMaxSensibleThreads) +
               4 * excess(used.registers, target.maxRegisters),
-          estimateCost(s, problem, workload, target)};
+          // Between near equals, fewer registers let more threads run.
+          estimateCost(s, problem, workload, target) *
+              (1 + 1e-4 * double(used.registers))};
 }
 
 /// As `listSplits`, with a thread's part too. Unless the user says otherwise,

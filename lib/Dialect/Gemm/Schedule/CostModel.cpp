@@ -17,13 +17,14 @@
 using namespace mcemm::gemm;
 using llvm::divideCeilSigned;
 
-constexpr int64_t kLargeSize = 4096;
+/// A schedule for this size does well on much larger and much smaller ones.
+constexpr int64_t kUsualSize = 1024;
 
 Workload::Workload(const ScheduleRequest &request, const Problem &problem)
     : batch(std::max<int64_t>(problem.batch, 1)), known(false) {
   auto pick = [&](std::optional<int64_t> fixed, std::optional<int64_t> hint) {
     known |= fixed || hint;
-    return std::max<int64_t>(fixed.value_or(hint.value_or(kLargeSize)), 1);
+    return std::max<int64_t>(fixed.value_or(hint.value_or(kUsualSize)), 1);
   };
   m = pick(problem.m, request.hintM);
   n = pick(problem.n, request.hintN);
@@ -42,15 +43,19 @@ double Workload::getTiles(const Schedule &s) const {
 }
 
 constexpr double kMultiply = 16;
-constexpr double kFragmentLoad = 4;
-constexpr double kDeviceLoad = 12;
-constexpr double kThreadgroupStore = 6;
-constexpr double kBarrier = 12;
-constexpr double kLoopStep = 12;
+constexpr double kFragmentLoad = 10;
+constexpr double kDeviceLoad = 24;
+constexpr double kThreadgroupStore = 4;
+/// For four SIMD-groups. The more that meet, the longer the first one waits.
+constexpr double kBarrier = 24;
+constexpr double kLoopStep = 16;
 /// Setting out, and the epilogue of each sum that a thread holds.
 constexpr double kPrologue = 100, kEpilogue = 6;
 /// Waiting for device memory, where nothing else is ready to run.
 constexpr double kLatency = 500;
+/// The threadgroup memory of a core, which bounds how many threadgroups it
+/// runs.
+constexpr int64_t kCoreBytes = 60 << 10;
 
 /// Unpacking and scaling one code.
 constexpr double kDecode = 4;
@@ -68,8 +73,8 @@ static double countMultiplies(const Schedule &s, const Problem &problem,
     int64_t width = s.stages > 0 ? kMaxAccessBytes / problem.getSumBytes() : 1;
     double loads = double(divideCeilSigned(s.threadM, width)) +
                    products * double(divideCeilSigned(s.threadN, width));
-    return double(s.tileK) *
-           (double(s.threadM * s.threadN) * products * real + loads * load);
+    return double(s.tileK) * (double(s.threadM * s.threadN) * products * real +
+                              loads * load * 0.4);
   }
   double rows = double(s.warpM) / kFragmentSize;
   double columns = products * double(s.warpN) / kFragmentSize;
@@ -101,10 +106,17 @@ static double countStaging(const Schedule &s, const Problem &problem) {
            (kDeviceLoad * loads + kThreadgroupStore * stores +
             (operand.format ? kDecode * double(copy.width) : 0));
   };
-  // The more threads meet at a barrier, the longer the first one waits.
-  double barrier = kBarrier * std::sqrt(double(s.getThreads()) / 128);
+  double barrier = kBarrier * std::max(double(s.getThreads()) / 128, 1.0);
   return countCopy(true) + double(problem.products) * countCopy(false) +
          (s.stages == 1 ? 2 : 1) * barrier;
+}
+
+/// Without staging, the SIMD-groups of a threadgroup still share its cache.
+static double countCacheFills(const Schedule &s, const Problem &problem) {
+  int64_t bytes = s.tileK * (s.tileM * problem.a.elementBytes +
+                             s.tileN * problem.b.elementBytes);
+  return 2 * kDeviceLoad * double(bytes) /
+         double(kMaxAccessBytes * s.getThreads());
 }
 
 static double countDotStep(const Schedule &s, const DotLayout &dot) {
@@ -117,7 +129,7 @@ static double countDotStep(const Schedule &s, const DotLayout &dot) {
   double waste =
       dot.matrixRowsAlongK ? 1 : std::max(1.0, 8.0 / dot.lanesAcross);
   return depth * dot.vectors * dot.outputsPerLane + conversions +
-         matrixLoads * waste * 4 * kDeviceLoad + vectorLoads * kDeviceLoad +
+         matrixLoads * waste * 3 * kDeviceLoad + vectorLoads * kDeviceLoad +
          kLoopStep;
 }
 
@@ -130,7 +142,7 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
     step = countDotStep(s, dot);
     finish = double(dot.vectors * dot.outputsPerLane) *
                  (kEpilogue + 4 * llvm::Log2_64(dot.lanesAlongK)) +
-             (dot.partials > 1 ? 4 * kBarrier : 0);
+             (dot.partials > 1 ? 2 * kBarrier : 0);
   } else {
     // Past the end of a group, the matrix unit skips whole rows of fragments.
     double usedRows = 1;
@@ -139,8 +151,9 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
           1.0, double(workload.m + workload.groups * kFragmentSize / 2) *
                    double(divideCeilSigned(workload.n, s.tileN)) /
                    (workload.getTiles(s) * double(s.tileM)));
-    step = countMultiplies(s, problem, usedRows) + kLoopStep +
-           (s.stages > 0 ? countStaging(s, problem) : 0);
+    step =
+        countMultiplies(s, problem, usedRows) + kLoopStep +
+        (s.stages > 0 ? countStaging(s, problem) : countCacheFills(s, problem));
     finish = kEpilogue * double(s.tileM * s.tileN) / double(s.getThreads());
   }
   // Partial sums are written and read once more.
@@ -150,14 +163,28 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
       divideCeilSigned(divideCeilSigned(workload.k, s.tileK), s.splitK);
   double perSimdGroup = kPrologue + steps * step + finish;
 
-  // The busiest core sets the time. It issues for four SIMD-groups at once, and
-  // hides latency only as far as it has more of them.
-  double simdGroups =
-      std::ceil(workload.getThreadgroups(s) / double(target.maxCores)) *
-      double(divideCeilSigned(s.getThreads(), kSimdWidth));
-  double busy = perSimdGroup * std::max(simdGroups / 4, 1.0);
-  double exposed = std::max(0.0, 1 - simdGroups / kSimdGroupsPerCore);
-  double waiting = steps * (s.prefetch ? std::max(kLatency - step, step / 2)
-                                       : kLatency + step / 2);
-  return busy + exposed * waiting;
+  // The busiest core sets the time. Chips of a family differ in their cores, so
+  // its share is not rounded up, but allowed a part of a threadgroup more.
+  double threadgroups = std::max(
+      workload.getThreadgroups(s) / double(target.maxCores) + 0.35, 1.0);
+  double simdGroups = double(divideCeilSigned(s.getThreads(), kSimdWidth));
+  // It issues for four SIMD-groups at once.
+  double busy = perSimdGroup * std::max(threadgroups * simdGroups / 4, 1.0) +
+                threadgroups * kLoopStep;
+
+  // It hides latency only as far as it holds enough of them, and a kernel that
+  // does little but wait for memory needs many.
+  int64_t bytes = std::max<int64_t>(
+      estimateResources(s, problem, target).threadgroupBytes, 1);
+  double resident =
+      std::min(threadgroups, double(std::max<int64_t>(kCoreBytes / bytes, 1)));
+  double enough = double(kSimdGroupsPerCore) * (s.unit == Unit::Dot ? 6 : 1);
+  double exposed = std::max(0.0, 1 - resident * simdGroups / enough);
+  double wait =
+      s.prefetch ? std::max(kLatency - step, step / 2) : kLatency + step / 2;
+  // However many there are, some of the wait shows without a prefetch, or when
+  // no multiplies go on while tiles are staged.
+  if (s.stages > 0)
+    busy *= (s.prefetch ? 1 : 1.05) * (s.stages > 1 ? 1 : 1.04);
+  return busy + exposed * steps * wait * threadgroups / resident;
 }

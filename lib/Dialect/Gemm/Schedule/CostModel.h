@@ -10,7 +10,7 @@ namespace mcemm::gemm {
 /// The sizes that a schedule is chosen for.
 struct Workload {
   /// Takes each size from the problem, or else from the hints, or else to be
-  /// large.
+  /// a usual one.
   Workload(const ScheduleRequest &request, const Problem &problem);
 
   double getTiles(const Schedule &schedule) const;
@@ -26,7 +26,7 @@ struct Workload {
 };
 
 /// The SIMD-groups that a core needs in order to keep its ALUs busy.
-constexpr int64_t kSimdGroupsPerCore = 12;
+constexpr int64_t kSimdGroupsPerCore = 8;
 
 /// The time that `schedule` should take, in no particular unit.
 double estimateCost(const Schedule &schedule, const Problem &problem,

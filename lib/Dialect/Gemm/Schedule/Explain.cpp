@@ -25,7 +25,7 @@ std::vector<std::string> mcemm::gemm::explain(const Schedule &s,
   std::string sizes =
       workload.known
           ? formatv("{0}x{1}x{2}", workload.m, workload.n, workload.k).str()
-          : "large sizes";
+          : "usual sizes";
 
   say("unit " + stringifyUnit(s.unit), r.unit.has_value(),
       kWhyUnit[int(s.unit)]);

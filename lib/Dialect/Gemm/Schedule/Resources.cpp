@@ -55,12 +55,13 @@ static Held countHeld(const Schedule &s, const Problem &problem,
       (problem.a.kind == Problem::Operand::Integer ||
        scalesSums(s, problem.a) || scalesSums(s, problem.b)))
     sum *= 2;
+  // A row of B's fragments is held while A's come one after another.
   int64_t element =
       std::max<int64_t>({problem.a.elementBytes, problem.b.elementBytes, 2});
-  return {
-      sum * double(s.warpM * s.warpN) / kSimdWidth,
-      double((s.warpM + s.warpN * problem.products) * kFragmentSize * element) /
-          kSimdWidth};
+  return {sum * double(s.warpM * s.warpN) / kSimdWidth,
+          double((2 * kFragmentSize + s.warpN * problem.products) *
+                 kFragmentSize * element) /
+              kSimdWidth};
 }
 
 Resources mcemm::gemm::estimateResources(const Schedule &s,

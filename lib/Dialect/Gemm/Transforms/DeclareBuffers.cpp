@@ -56,7 +56,8 @@ SmallVector<Value, 3> BufferDeclarer::getDenseStrides(ArrayRef<Value> sizes) {
 
 /// Sets the offset and the strides of a port's view.
 void BufferDeclarer::layOut(View &view, const Port &port, StringRef name) {
-  view.offset = b.index(0);
+  auto offsetName = port.attributes.getAs<StringAttr>(kOffsetAttr);
+  view.offset = offsetName ? params.get(offsetName.getValue()) : b.index(0);
   view.strides = getDenseStrides(view.sizes);
   if (port.isDense())
     return;

@@ -84,10 +84,10 @@ static void requireMatchingSizes(Operation *op) {
   }
 }
 
-static std::string getSizeName(BlockArgument argument, unsigned dim) {
-  if (auto names = Port::get(argument).attributes.getAs<ArrayAttr>(kSizesAttr))
-    return cast<StringAttr>(names[dim]).str();
-  return getArgumentName(argument) + "_dim" + std::to_string(dim);
+/// The name that the user gave a size; empty if none.
+static StringRef getGivenName(BlockArgument argument, unsigned dim) {
+  auto names = Port::get(argument).attributes.getAs<ArrayAttr>(kSizesAttr);
+  return names ? cast<StringAttr>(names[dim]).getValue() : "";
 }
 
 /// `size`, computed before any op that could use a parameter. Null if it
@@ -179,8 +179,12 @@ Params::Params(func::FuncOp function) : function(function) {
     for (unsigned dim : llvm::seq<unsigned>(type.getRank())) {
       if (!type.isDynamicDim(dim))
         continue;
-      Value size = sizes[{argument, dim}] = get(getSizeName(argument, dim));
-      if (!Port::get(argument).attributes.contains(kSizesAttr))
+      StringRef given = getGivenName(argument, dim);
+      Value size = given.empty()
+                       ? get(getArgumentName(argument) + "_dim" + Twine(dim))
+                       : get(given);
+      sizes[{argument, dim}] = size;
+      if (given.empty())
         derived.insert(size);
     }
   }

@@ -52,12 +52,13 @@ private:
     return FragmentType::get(b.getContext(), kFragmentSize, kFragmentSize,
                              element);
   }
-  void forEachFragment(function_ref<void(Index, Index)> body,
-                       Value liveRows = {});
+  void forEachFragment(function_ref<void(Index, Index)> body);
   Registers zeroFragments(StringRef name);
-  Registers loadFragments(const Factor &factor, bool isA, Index k,
-                          Type element);
+  Registers loadFragments(const Factor &factor, bool isA, Index first,
+                          int64_t count, Index k, Type element);
   Value readScale(Value matrix, ValueRange origin, Index outer);
+  void accumulate(const Registers &left, ArrayRef<Registers> rights, Index i,
+                  Index j);
   void addToTotals(MultiplyTilesOp op);
   Value getSum(Index product, Index i, Index j, Index e);
 
@@ -73,11 +74,9 @@ private:
 
 } // namespace
 
-void MatrixUnit::forEachFragment(function_ref<void(Index, Index)> body,
-                                 Value liveRows) {
+void MatrixUnit::forEachFragment(function_ref<void(Index, Index)> body) {
   b.unrolled("i", rows, [&](Index i) {
-    b.when(liveRows ? b.below(warpRow + i * kFragmentSize, liveRows) : nullptr,
-           [&] { b.unrolled("j", columns, [&](Index j) { body(i, j); }); });
+    b.unrolled("j", columns, [&](Index j) { body(i, j); });
   });
 }
 
@@ -126,14 +125,13 @@ void MatrixUnit::allocate() {
   });
 }
 
-/// Loads this SIMD-group's column of A's fragments, or row of B's, at `k`.
-Registers MatrixUnit::loadFragments(const Factor &factor, bool isA, Index k,
-                                    Type element) {
+/// Loads `count` fragments at `k`, from row `first` of A or column `first` of
+/// B.
+Registers MatrixUnit::loadFragments(const Factor &factor, bool isA, Index first,
+                                    int64_t count, Index k, Type element) {
   const Window &window = factor.window;
   FragmentType type = getFragmentType(element);
-  int64_t count = isA ? rows : columns, ownPlanes = planes == 1 ? 1
-                                                    : isA       ? 3
-                                                                : 2;
+  int64_t ownPlanes = planes == 1 ? 1 : isA ? 3 : 2;
   // A whole fragment cannot be guarded, converted or gathered as it is loaded.
   bool atOnce = !window.rowBound && !window.columnBound &&
                 getElementTypeOrSelf(window.matrix) == element &&
@@ -141,7 +139,7 @@ Registers MatrixUnit::loadFragments(const Factor &factor, bool isA, Index k,
 
   Registers fragments(b, factor.name, {ownPlanes, count}, type);
   b.unrolled(isA ? "i" : "j", count, [&](Index i) {
-    Index outer = (isA ? warpRow : warpColumn) + i * kFragmentSize;
+    Index outer = first + i * kFragmentSize;
     if (atOnce) {
       auto [row, column] = factor.orient(outer, k);
       SmallVector<Value, 3> at = window.at(b, row, column);
@@ -179,7 +177,8 @@ Value MatrixUnit::readScale(Value matrix, ValueRange origin, Index outer) {
   auto decode = matrix.getDefiningOp<DecodeOp>();
   Format::Part block = decode.getEncoding().getDescription().parts.back();
   SmallVector<Value> at(origin);
-  Index last = getSize(b, matrix, at.size() - 2) - b.index(1);
+  KernelBuilder host(decode);
+  Index last = b.index(getSize(host, matrix, at.size() - 2)) - b.index(1);
   at.end()[-2] = (b.index(at.end()[-2]) + outer).min(last) / block.rows;
   at.back() = b.index(at.back()) / block.columns;
   return ReadOp::create(b, b.getF32Type(), decode.getParts().back(), at,
@@ -236,6 +235,23 @@ void MatrixUnit::addToTotals(MultiplyTilesOp op) {
   }
 }
 
+void MatrixUnit::accumulate(const Registers &left, ArrayRef<Registers> rights,
+                            Index i, Index j) {
+  static constexpr Term kTerms[] = {{Real, Real, Real},
+                                    {Real, MinusImaginary, Imaginary},
+                                    {Imaginary, Real, Imaginary},
+                                    {Imaginary, Imaginary, Real}};
+  for (auto [product, right] : llvm::enumerate(rights)) {
+    for (Term term : ArrayRef(kTerms).take_front(planes * planes)) {
+      Index p = b.index(product * planes + term.sum);
+      Value x = left.load(b, {b.index(term.a), b.index(0)});
+      Value y = right.load(b, {b.index(term.b), j}),
+            sum = sums.load(b, {p, i, j});
+      sums.store(b, MmaOp::create(b, sum.getType(), x, y, sum), {p, i, j});
+    }
+  }
+}
+
 void MatrixUnit::multiply(MultiplyTilesOp op) {
   // Operands of different types meet in f32, so that neither is narrowed.
   Type element = getElementTypeOrSelf(op.getA());
@@ -243,32 +259,23 @@ void MatrixUnit::multiply(MultiplyTilesOp op) {
     element = b.getF32Type();
   else if (element.isInteger())
     element = b.getF16Type();
-  static constexpr Term kTerms[] = {{Real, Real, Real},
-                                    {Real, MinusImaginary, Imaginary},
-                                    {Imaginary, Real, Imaginary},
-                                    {Imaginary, Imaginary, Real}};
 
   if (keepsTotals)
     sums = zeroFragments("step_sums");
   b.unrolled("k", s.tileK, kFragmentSize, [&](Index k) {
-    Registers left = loadFragments(Factor::getA(op), /*isA=*/true, k, element);
     SmallVector<Registers, 2> rights;
     for (const Factor &factor : Factor::getBs(op))
-      rights.push_back(loadFragments(factor, /*isA=*/false, k, element));
-    forEachFragment(
-        [&](Index i, Index j) {
-          for (auto [product, right] : llvm::enumerate(rights)) {
-            for (Term term : ArrayRef(kTerms).take_front(planes * planes)) {
-              Index p = b.index(product * planes + term.sum);
-              Value x = left.load(b, {b.index(term.a), i}),
-                    y = right.load(b, {b.index(term.b), j});
-              Value sum = sums.load(b, {p, i, j});
-              sums.store(b, MmaOp::create(b, sum.getType(), x, y, sum),
-                         {p, i, j});
-            }
-          }
-        },
-        op.getLiveRows());
+      rights.push_back(loadFragments(factor, /*isA=*/false, warpColumn, columns,
+                                     k, element));
+    b.unrolled("i", rows, [&](Index i) {
+      Index row = warpRow + i * kFragmentSize;
+      b.when(b.below(row, op.getLiveRows()), [&] {
+        Registers left =
+            loadFragments(Factor::getA(op), /*isA=*/true, row, 1, k, element);
+        b.unrolled("j", columns,
+                   [&](Index j) { accumulate(left, rights, i, j); });
+      });
+    });
   });
   if (keepsTotals)
     b.commented("Add this step's sums to the totals.",

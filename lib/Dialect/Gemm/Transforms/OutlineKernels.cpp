@@ -143,7 +143,8 @@ static LogicalResult checkPartitioned(func::FuncOp function) {
           "must first go through --tile-gemm and --partition-warps");
     else if (isa<AllocTileOp>(op))
       op->emitOpError("must first go through --partition-warps");
-    else if (inGrid && !isa<ReadOp, LoadFragmentOp, ElementOp>(op) &&
+    else if (inGrid &&
+             !isa<ReadOp, LoadFragmentOp, ViewTileOp, ElementOp>(op) &&
              llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
       op->emitOpError("cannot use a tensor in a kernel");
     else

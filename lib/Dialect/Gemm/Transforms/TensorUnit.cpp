@@ -147,8 +147,8 @@ void TensorUnit::store(StoreTileOp op) {
   Value slot = loop.getInductionVar();
   b.when(SlotValidOp::create(b, sums.front(), slot), [&] {
     auto position = SlotPositionOp::create(b, sums.front(), slot);
-    Index row = (firstRow + b.index(position.getRow())).named("row");
-    Index column = (firstColumn + b.index(position.getColumn())).named("col");
+    Index row = firstRow + b.index(position.getRow());
+    Index column = firstColumn + b.index(position.getColumn());
     storeSums(b, op, row, column, [&] {
       return gather(/*neighbours=*/1, [&](Index product, Index) -> Value {
         return SlotGetOp::create(b, sumType, sums[*product.getConstant()],

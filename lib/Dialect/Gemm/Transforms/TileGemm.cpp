@@ -55,7 +55,7 @@ private:
   KernelBuilder b;
   /// The result's shape: the batch if there is one, M and N.
   SmallVector<Index> shape;
-  Index sizeK;
+  Index sizeK, groups = b.index(1);
   /// This threadgroup's product of the batch, or its group; null with neither.
   Value batch;
 };
@@ -105,7 +105,8 @@ Tiler::Tiler(MatmulOp op, const Schedule &schedule)
     for (auto [dim, size] : llvm::enumerate(getSizes(b, op.getB())))
       unify(b, {size, getSize(b, second, dim)});
   if (op.getGroups())
-    unify(b, {getSize(b, op.getB(), 0) + 1, getSize(b, op.getGroups(), 0)});
+    unify(b, {(groups = getSize(b, op.getB(), 0)) + 1,
+              getSize(b, op.getGroups(), 0)});
   for (Value operand : op.getOperands())
     if (auto decode = operand.getDefiningOp<DecodeOp>())
       requireParts(b, decode);
@@ -268,9 +269,8 @@ void Tiler::buildBody(Block &body) {
     Dim m = place(1, shape.end()[-2], s.tileM, "row0");
     return buildTile(m, place(0, shape.back(), s.tileN, "col0"), z);
   }
-  GroupTile tile =
-      findGroupTile(b, op.getGroups(), getSize(b, op.getB(), 0), shape.front(),
-                    s.tileM, b.index(body.getArgument(1)));
+  GroupTile tile = findGroupTile(b, op.getGroups(), groups, shape.front(),
+                                 s.tileM, b.index(body.getArgument(1)));
   batch = tile.group;
   b.when(b.index(tile.begin) < b.index(tile.end), [&] {
     buildTile({tile.begin, s.tileM, tile.end},
@@ -295,8 +295,7 @@ Operation *Tiler::sumSlices(ValueRange partials) {
 
 void Tiler::run() {
   Value x = shape.back().ceilDiv(s.tileN);
-  Value y = op.getGroups() ? countGroupTiles(getSize(b, op.getB(), 0),
-                                             shape.front(), s.tileM)
+  Value y = op.getGroups() ? countGroupTiles(groups, shape.front(), s.tileM)
                            : shape.end()[-2].ceilDiv(s.tileM);
   Value z = (shape.size() == 3 ? shape.front() : b.index(1)) * s.splitK;
   SmallVector<Value> sizes(shape.begin(), shape.end());

@@ -27,6 +27,7 @@ constexpr llvm::StringLiteral kTargetAttr = "gemm.target";
 constexpr llvm::StringLiteral kNameAttr = "gemm.name";
 constexpr llvm::StringLiteral kSizesAttr = "gemm.sizes";
 constexpr llvm::StringLiteral kStridesAttr = "gemm.strides";
+constexpr llvm::StringLiteral kOffsetAttr = "gemm.offset";
 constexpr llvm::StringLiteral kAlignAttr = "gemm.align";
 constexpr llvm::StringLiteral kColumnMajorAttr = "gemm.column_major";
 constexpr llvm::StringLiteral kParamsAttr = "gemm.params";

@@ -28,8 +28,9 @@ def Gemm_Dialect : Dialect {
     |---|---|---|
     | module or function | `gemm.target = #gemm.target<apple9>` | the GPU family |
     | argument, result | `gemm.name = "A"` | its name in the manifest |
-    | argument | `gemm.sizes = ["M", "K"]` | a name for each size, used if it is dynamic |
+    | argument | `gemm.sizes = ["M", "K"]` | a name for each size, used if it is dynamic; `""` leaves one unnamed |
     | tensor argument, result | `gemm.strides = ["lda"]` | all strides but the last are parameters of these names; `""` is a dense one |
+    | tensor argument, result | `gemm.offset = "offsetA"` | it starts so many elements into its buffer |
     | tensor argument, result | `gemm.column_major` | internal, for configs: the manifest shows the last two dimensions swapped |
     | argument, result | `gemm.align = 16` | the pointer and each row start on so many bytes |
     | function | `gemm.params = ["M", "N"]` | these parameters come first, in this order |
