@@ -107,7 +107,7 @@ Error Checker::tryRun(const Device &device, Program &program,
     for (const Output &output : outputs)
       compare(output,
               {result.usefulMultiplyAdds, reference->problem.has_value(),
-               device.getProductError(), request.seed},
+               reference->decodes, request.seed},
               result);
   for (const auto &[name, view] : operands->getViews()) {
     if (request.kept.count(name.str()))

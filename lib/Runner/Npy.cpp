@@ -86,7 +86,7 @@ Expected<Array> mcemm::runner::readNpy(StringRef path) {
   return array;
 }
 
-Error mcemm::runner::writeNpy(StringRef path, const Array &array) {
+std::string mcemm::runner::formatNpy(const Array &array) {
   const ElementInfo &info =
       getInfo(array.type == ElementType::BF16 ? ElementType::F32 : array.type);
   std::string header = "{'descr': '<" + getTypeCode(info) +
@@ -103,9 +103,6 @@ Error mcemm::runner::writeNpy(StringRef path, const Array &array) {
   std::string data(countElements(array.shape) * info.sizeBytes, 0);
   View{data.data(), getPartType(info.type), {array.values.size()}, {1}}.write(
       {0}, 0, array.values);
-  return writeToOutput(path, [&](raw_ostream &os) {
-    os << kMagic << '\1' << '\0' << char(header.size())
-       << char(header.size() >> 8) << header << data;
-    return Error::success();
-  });
+  return kMagic.str() + '\1' + '\0' + char(header.size()) +
+         char(header.size() >> 8) + header + data;
 }

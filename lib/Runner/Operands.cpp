@@ -1,12 +1,11 @@
 //===- Operands.cpp - The memory of one case ------------------------------===//
 
 #include "Operands.h"
-#include "Random.h"
+
 #include "Sentinel.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 
-#include <cmath>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -68,47 +67,6 @@ static std::vector<Allocation::Extent> findExtents(const Operand &operand,
     extents.back().sizeBytes = reached - extents.back().offsetBytes;
   }
   return extents;
-}
-
-static void fillRandomly(const View &view, Data data, Random &random) {
-  const ElementInfo &info = getInfo(view.type);
-  // Whole numbers from `least` on, `count` of them, times `scale`.
-  int64_t least = -3, count = 7;
-  double scale = 1;
-  if (data == Data::Random && info.isFloat())
-    std::tie(least, count, scale) =
-        std::tuple(-(1LL << 31), 1LL << 32, 0x1p-31);
-  else if (data == Data::Random)
-    std::tie(least, count) = std::tuple(-128, 256);
-  if (info.kind == ElementInfo::Kind::Unsigned)
-    std::tie(least, count) = std::tuple(0, info.precision == 1 ? 2 : count);
-
-  // Row by row, so that a row's values do not depend on how many follow.
-  unsigned axis = view.shape.empty() ? 0 : view.shape.size() - 1;
-  view.forEachStretch(axis,
-                      [&](IndexRef start, MutableArrayRef<double> values) {
-                        for (double &value : values)
-                          value = (least + random.below(count)) * scale;
-                        view.write(start, axis, values);
-                      });
-}
-
-/// Ascending from 0 to `rows`. With random data, which is what gets timed, the
-/// groups are about even; with integers, a third are empty and the rest uneven.
-static void fillGroupOffsets(const View &view, uint64_t rows, Data data,
-                             Random &random) {
-  std::vector<double> offsets = {0};
-  for (uint64_t group = 1; group < view.shape[0]; ++group) {
-    uint64_t share =
-        data == Data::Random ? 48 + random.below(32) : 1 + random.below(128);
-    bool isEmpty = data == Data::Integers && (group + rows) % 3 == 0;
-    offsets.push_back(offsets.back() + (isEmpty ? 0 : share));
-  }
-  double total = std::max(offsets.back(), 1.0);
-  for (double &offset : offsets)
-    offset = std::floor(offset * rows / total);
-  offsets.back() = rows;
-  view.write({0}, 0, ArrayRef(offsets).take_front(view.shape[0]));
 }
 
 void Operands::Unmap::operator()(char *data) const { munmap(data, sizeBytes); }
@@ -204,11 +162,10 @@ static Error fillInput(const View &view, const std::string &name,
   auto given = request.inputs.find(name);
   if (given == request.inputs.end()) {
     Random random(request.seed, name);
-    if (rules.groupOffsets.count(name))
-      fillGroupOffsets(view, rules.groupOffsets.at(name), theCase.data, random);
-    else
-      for (const View &part : view.getParts())
-        fillRandomly(part, theCase.data, random);
+    auto special = rules.fillers.find(name);
+    for (const View &part : view.getParts())
+      (special == rules.fillers.end() ? fillRandomly : special->second)(
+          part, theCase.data, random);
     return Error::success();
   }
   View real = view.asReal();

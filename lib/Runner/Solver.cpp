@@ -38,9 +38,7 @@ public:
     chooseSizes();
     for (auto [index, buffer] : enumerate(kernel.buffers)) {
       if (result.alias && &buffer == d)
-        for (auto [ofC, ofD] : zip(c->strides, d->strides))
-          if (std::optional<uint64_t> stride = tryEvaluate(ofC))
-            offer(ofD, *stride);
+        copyLayout(*c, *d);
       chooseStrides(buffer, index);
     }
     chooseTheRest();
@@ -119,13 +117,19 @@ private:
     meetRequirements();
   }
 
+  void copyLayout(const Buffer &from, const Buffer &to) {
+    offer(to.offset, tryEvaluate(from.offset).value_or(0));
+    for (auto [source, target] : zip(from.strides, to.strides))
+      offer(target, tryEvaluate(source).value_or(0));
+  }
+
   /// Lays the axes whose strides are free outside those whose strides are not.
   void chooseStrides(const Buffer &buffer, size_t index) {
     // Padding that differs shows a kernel that mixes up two strides.
     uint64_t pad = wish.pad ? wish.pad + index : 0;
     bool overlaps = wish.firstBroadcast && buffer.access == Access::Read &&
                     buffer.shape.size() > 2;
-    offer(buffer.offset, wish.offset);
+    offer(buffer.offset, pad + wish.offset);
     uint64_t extent = 1;
     auto enclose = [&](size_t axis) {
       if (std::optional<uint64_t> stride = tryEvaluate(buffer.strides[axis]))

@@ -26,6 +26,9 @@
 
 // RUN: sed 's/math.tanh/math.tanj/' %{edited} --kernel in_place | FileCheck %s --check-prefix=SYNTAX
 // SYNTAX: in its reference, line {{[0-9]+}}: custom op 'math.tanj' is unknown
+// RUN: %python -c "import sys; print(sys.stdin.read().replace('math.tanh', '[' * 200000))" \
+// RUN:   < %{edited} --kernel in_place | FileCheck %s --check-prefix=DEEP
+// DEEP: in its reference, the text nests more than
 
 func.func @two_layers(%x: tensor<?x?xf16>, %w1: tensor<?x?xf16>, %w2: tensor<?x8xf16>) -> tensor<?x8xf32> {
   %hidden = gemm.matmul %x, %w1 : tensor<?x?xf16>, tensor<?x?xf16> -> tensor<?x?xf16>

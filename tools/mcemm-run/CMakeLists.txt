@@ -4,7 +4,7 @@ mcemm_add_tool(mcemm-run
   LINK McemmDriver McemmRunner)
 target_compile_definitions(mcemm-run PRIVATE MCEMM_VERSION="${mcemm_VERSION}")
 
-foreach(device CPU CUDA Metal)
+foreach(device CPU CUDA Metal OpenCL)
   if(TARGET McemmRunner${device})
     string(TOUPPER ${device} name)
     target_link_libraries(mcemm-run PRIVATE McemmRunner${device})

@@ -23,11 +23,19 @@ struct FirstError {
 };
 } // namespace
 
-static std::string describe(const gemm::Schedule &s) {
+/// In the user's M and N.
+static std::string describe(const config::Settings &settings,
+                            const gemm::Schedule &schedule) {
+  gemm::Schedule s = settings.orient(gemm::ScheduleRequest::exactly(schedule))
+                         .getIfComplete()
+                         .value_or(schedule);
   std::string text =
       formatv("{0}, tile {1}x{2}x{3}, warp {4}x{5}x{6}, stages {7}",
               gemm::stringifyUnit(s.unit), s.tileM, s.tileN, s.tileK, s.warpM,
               s.warpN, s.warpK, s.stages);
+  if (s.threadM)
+    text +=
+        formatv(", thread {0}x{1}, unroll {2}", s.threadM, s.threadN, s.unroll);
   if (s.paddingBytes)
     text += formatv(", padding {0}", s.paddingBytes);
   if (s.prefetch)
@@ -73,20 +81,23 @@ runner::listCandidates(const manifest::Kernel &kernel, StringRef target,
   request.hintM = std::max<int64_t>(shape.m, 1);
   request.hintN = std::max<int64_t>(shape.n, 1);
   request.hintK = std::max<int64_t>(shape.k, 1);
+  // That changes results, so it is the user's to allow.
+  if (own.relaxedPrecision)
+    request.relaxedPrecision = true;
   // Whether K is split decides the bindings, which the host's code relies on.
   bool splits = own.splitK > 1;
   if (splits)
     request.splitK = gemm::kAutoSplitK;
 
   std::vector<Candidate> candidates = {
-      {config::toEntry(settings, own), describe(own)}};
+      {config::toEntry(settings, own), describe(settings, own)}};
   for (const gemm::Schedule &schedule : gemm::enumerateSchedules(
-           request, settings.getProblem(), *config->target)) {
+           settings.orient(request), settings.getProblem(), *config->target)) {
     bool isOwn = gemm::ScheduleRequest::exactly(schedule) ==
                  gemm::ScheduleRequest::exactly(own);
     if (candidates.size() < limit && !isOwn && (schedule.splitK > 1) == splits)
       candidates.push_back(
-          {config::toEntry(settings, schedule), describe(schedule)});
+          {config::toEntry(settings, schedule), describe(settings, schedule)});
   }
   return candidates;
 }

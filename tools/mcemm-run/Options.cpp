@@ -15,10 +15,10 @@ struct Flags {
 
   cl::opt<std::string> input{cl::Positional, cl::Required, cl::cat(general),
                              cl::desc("<manifest, or prepared directory>")};
-  cl::opt<std::string> device{"device", cl::cat(general),
-                              cl::value_desc("name"),
-                              cl::desc("Where to run: cpu, cuda or metal "
-                                       "(default: metal on macOS, else cpu)")};
+  cl::opt<std::string> device{
+      "device", cl::cat(general), cl::value_desc("name"),
+      cl::desc("Where to run: cpu, cuda, metal or opencl "
+               "(default: metal on macOS, else cpu)")};
   cl::list<std::string> deviceOptions{"device-option", cl::cat(general),
                                       cl::value_desc("KEY=VALUE"),
                                       cl::desc("A setting of that device")};

@@ -212,7 +212,8 @@ private:
       for (const Result &result : job.results)
         for (const auto &[name, path] : options.saved)
           if (result.failures.empty() && result.kept.count(name))
-            if (Error error = writeNpy(path, result.kept.at(name)))
+            if (Error error =
+                    replaceFiles({{path, formatNpy(result.kept.at(name))}}))
               return error;
     return isMeasuring ? writeReport() : Error::success();
   }

@@ -31,6 +31,9 @@ static constexpr DeviceKind kDevices[] = {
 #ifdef MCEMM_HAS_CUDA
     {"cuda", createCudaDevice},
 #endif
+#ifdef MCEMM_HAS_OPENCL
+    {"opencl", createOpenCLDevice},
+#endif
 };
 
 /// A prepared directory holds this, the source, and what the toolchain built.
@@ -121,7 +124,8 @@ Error Session::read(const Options &options) {
       return createStringError(
           options.input +
           " is a directory that --prepare did not make; name a manifest");
-  } else if (sys::path::extension(options.input) == ".metal") {
+  } else if (is_contained({".metal", ".cl"},
+                          sys::path::extension(options.input))) {
     manifestPath = getManifestPath(options.input);
   }
   Expected<std::string> text = readText(manifestPath);
@@ -139,13 +143,14 @@ Error Session::read(const Options &options) {
 }
 
 Error Session::createDevice(const Options &options) {
-  deviceName = options.device.empty() ? kDevices[0].name.str()
-                                      : StringRef(options.device).lower();
+  deviceName = StringRef(options.device).lower();
+  if (deviceName.empty())
+    deviceName = manifest.target == "opencl" ? "opencl" : kDevices[0].name;
   auto names =
       map_range(kDevices, [](const DeviceKind &kind) { return kind.name; });
   if (!is_contained(names, deviceName))
-    return createStringError("this build has no device called '" +
-                             options.device + "'; it has " + listNames(names));
+    return createStringError("this build has no device called '" + deviceName +
+                             "'; it has " + listNames(names));
   if (!options.prepareDirectory.empty())
     preparedDirectory = options.prepareDirectory;
   toolchain = std::make_unique<Toolchain>(preparedDirectory.empty()

@@ -172,6 +172,7 @@ using DeviceOrError = llvm::Expected<std::unique_ptr<Device>>;
 DeviceOrError createCpuDevice(const DeviceOptions &options);
 DeviceOrError createCudaDevice(const DeviceOptions &options);
 DeviceOrError createMetalDevice(const DeviceOptions &options);
+DeviceOrError createOpenCLDevice(const DeviceOptions &options);
 
 } // namespace mcemm::runner
 

@@ -16,8 +16,8 @@ namespace mcemm::runner {
 /// how ml_dtypes saves bfloat16, are read as bf16.
 llvm::Expected<Array> readNpy(llvm::StringRef path);
 
-/// Replaces the file atomically. NumPy has no bf16, so that is saved as f32.
-llvm::Error writeNpy(llvm::StringRef path, const Array &array);
+/// The bytes of a file. NumPy has no bf16, so that is saved as f32.
+std::string formatNpy(const Array &array);
 
 } // namespace mcemm::runner
 

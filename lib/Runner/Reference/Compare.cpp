@@ -14,6 +14,8 @@ using namespace mcemm::runner;
 static constexpr uint64_t kMultiplyAddBudget = uint64_t(1) << 28;
 /// What an element costs beside its sum, in multiply-adds.
 static constexpr uint64_t kElementCost = 128;
+/// The weights that can be decoded in about the same time.
+static constexpr uint64_t kDecodeBudget = uint64_t(1) << 23;
 
 namespace {
 /// Compares the elements of an output, seen as a batch of matrices.
@@ -120,7 +122,8 @@ void mcemm::runner::compare(const Output &output, const CompareOptions &options,
   uint64_t cost = options.multiplyAdds / (rows * columns) + kElementCost;
   uint64_t affordable = kMultiplyAddBudget / cost;
   auto allRows = seq(rows), allColumns = seq(columns);
-  if (rows * columns <= affordable) {
+  uint64_t maxColumns = options.decodes ? kDecodeBudget / cost + 1 : columns;
+  if (rows * columns <= affordable && columns <= maxColumns) {
     comparer.cross(allRows, allColumns,
                    rows >= columns || !options.isOneProduct);
     return comparer.finish();
@@ -128,7 +131,7 @@ void mcemm::runner::compare(const Output &output, const CompareOptions &options,
 
   result.accuracy.isSampled = true;
   Random random(options.seed, "sample");
-  if (!output.linear)
+  if (!output.linear && !options.decodes)
     affordable *= 4;
   if (!options.isOneProduct) {
     // One element of a later product needs a whole row of an earlier one.
@@ -139,16 +142,17 @@ void mcemm::runner::compare(const Output &output, const CompareOptions &options,
   auto side = static_cast<uint64_t>(std::sqrt(affordable)) + 1;
   std::set<uint64_t> someRows =
       spread(rows, std::max(side, affordable / columns), random);
-  std::set<uint64_t> someColumns =
-      spread(columns, affordable / someRows.size(), random);
+  std::set<uint64_t> someColumns = spread(
+      columns, std::min(maxColumns, affordable / someRows.size()), random);
   comparer.cross(someRows, someColumns, someRows.size() >= someColumns.size());
   // The rest of the four edges.
   auto outside = [](auto all, const std::set<uint64_t> &some) {
     return make_filter_range(all, [&](uint64_t at) { return !some.count(at); });
   };
-  comparer.cross(std::set<uint64_t>{0, rows - 1},
-                 outside(allColumns, someColumns),
-                 /*rowsAreOuter=*/false);
+  if (columns <= maxColumns)
+    comparer.cross(std::set<uint64_t>{0, rows - 1},
+                   outside(allColumns, someColumns),
+                   /*rowsAreOuter=*/false);
   comparer.cross(outside(allRows, someRows), std::set<uint64_t>{0, columns - 1},
                  /*rowsAreOuter=*/true);
   comparer.finish();
@@ -156,6 +160,7 @@ void mcemm::runner::compare(const Output &output, const CompareOptions &options,
   if (!output.linear)
     return;
   result.accuracy.isProjected = true;
-  if (std::optional<std::string> failure = checkProjection(output, options))
+  if (std::optional<std::string> failure =
+          checkProjection(output, options.seed))
     result.failures.push_back({*failure});
 }

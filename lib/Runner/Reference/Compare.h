@@ -11,9 +11,10 @@ namespace mcemm::runner {
 struct CompareOptions {
   /// What computing the whole reference would take.
   uint64_t multiplyAdds = 0;
-  /// Whether there is one product, whose factors are cheap to read.
+
   bool isOneProduct = true;
-  double productError = 0;
+
+  bool decodes = false;
   uint64_t seed = 0;
 };
 
@@ -23,8 +24,7 @@ void compare(const Output &output, const CompareOptions &options,
 
 /// Checks a random signed sum of each row of a linear output, which costs no
 /// more than reading the operands. Describes the first row that is wrong.
-std::optional<std::string> checkProjection(const Output &output,
-                                           const CompareOptions &options);
+std::optional<std::string> checkProjection(const Output &output, uint64_t seed);
 
 } // namespace mcemm::runner
 

@@ -120,17 +120,70 @@ private:
                    isOutput);
   }
 
+  double getProductError() const {
+    return formula.isRelaxed ? kRelaxedProductError : bindings.productError;
+  }
+
   View getA() {
     return getMatrices("A", "A", {shape[0], shape[1], theCase.shape->k},
                        formula.transpose[0]);
   }
 
+  uint64_t countBs() const {
+    return formula.isGrouped ? cantFail(formula.groups.evaluate(theCase.sizes))
+                             : shape[0];
+  }
+
   View getB(const std::string &suffix) {
-    uint64_t count = formula.isGrouped
-                         ? cantFail(formula.groups.evaluate(theCase.sizes))
-                         : shape[0];
-    return getMatrices("B" + suffix, "B", {count, theCase.shape->k, shape[2]},
+    return getMatrices("B" + suffix, "B",
+                       {countBs(), theCase.shape->k, shape[2]},
                        formula.transpose[1]);
+  }
+
+  /// `count` matrices of `rows` x K.
+  Expected<Factor> decode(const std::string &name,
+                          const Formula::Encoded &encoded, uint64_t count,
+                          uint64_t rows) {
+    SmallVector<View> views;
+    for (const Encoding::Part &part : encoded.encoding.parts) {
+      View &view =
+          views.emplace_back(bindings.before.at(name + part.suffix.str()));
+      if (view.shape.size() == 2) {
+        view.shape.insert(view.shape.begin(), 1);
+        view.strides.insert(view.strides.begin(), 0);
+      }
+    }
+    Expected<TensorPtr> tensor =
+        encoded.encoding.decode(views, theCase.shape->k, encoded.type);
+    if (!tensor)
+      return tensor.takeError();
+    Index needed = {count, rows, theCase.shape->k};
+    if ((*tensor)->shape != needed)
+      return createStringError(name + " decodes to " +
+                               formatIndex((*tensor)->shape) +
+                               ", but its config means " + formatIndex(needed));
+    return Factor{{*tensor}, /*kIsLast=*/true};
+  }
+
+  Expected<Parts> multiply(const std::string &suffix) {
+    Expected<Factor> a =
+        formula.encodedA ? decode("A", *formula.encodedA, shape[0], shape[1])
+                         : Factor{makeInput(getA()), /*kIsLast=*/true,
+                                  formula.transpose[0] == 'c'};
+    if (!a)
+      return a.takeError();
+    Expected<Factor> b =
+        formula.encodedB
+            ? decode("B" + suffix, *formula.encodedB, countBs(), shape[2])
+            : Factor{makeInput(getB(suffix)), /*kIsLast=*/false,
+                     formula.transpose[1] == 'c'};
+    if (!b)
+      return b.takeError();
+    TensorPtr offsets = formula.isGrouped
+                            ? makeInput(bindings.before.at("offsets")).front()
+                            : nullptr;
+    return makeProduct(*a, *b, offsets.get(), formula.sumType,
+                       getProductError());
   }
 
   View getLikeD(const std::string &name, StringRef letter) {
@@ -175,15 +228,7 @@ private:
 
   /// `x` of the formula, or `up` if the suffix is "2".
   Expected<Term> getPreactivation(const std::string &suffix) {
-    View a = getA();
-    TensorPtr offsets = formula.isGrouped
-                            ? makeInput(bindings.before.at("offsets")).front()
-                            : nullptr;
-    Expected<Parts> sums = makeProduct(
-        {makeInput(a), /*kIsLast=*/true, formula.transpose[0] == 'c'},
-        {makeInput(getB(suffix)), /*kIsLast=*/false,
-         formula.transpose[1] == 'c'},
-        offsets.get(), getSumType(a.type), bindings.productError);
+    Expected<Parts> sums = multiply(suffix);
     if (!sums)
       return sums.takeError();
     Term x = scale(
@@ -209,11 +254,12 @@ private:
     };
     if (formula.activation || formula.epilogue || formula.clampMin ||
         formula.clampMax || formula.isGated || formula.isGrouped ||
-        varies(formula.alpha) || varies(formula.beta) ||
-        !getInfo(getA().type).isFloat())
+        varies(formula.alpha) || varies(formula.beta) || formula.encodedA ||
+        formula.encodedB || !getInfo(getA().type).isFloat())
       return std::nullopt;
     LinearForm form{getA(), getB(""),
-                    getScalar(formula.alpha, theCase).re.value};
+                    getScalar(formula.alpha, theCase).re.value,
+                    getProductError()};
     if (readsC(formula, theCase))
       form.addends.emplace_back(getScalar(formula.beta, theCase).re.value,
                                 getLikeD("C", "C"));
@@ -238,6 +284,7 @@ class ConfigReference : public Reference {
 public:
   explicit ConfigReference(Formula read) : formula(std::move(read)) {
     problem = formula.problem;
+    decodes = formula.encodedA || formula.encodedB;
     multiplyAdds = formula.batch * problem->m * problem->n * problem->k *
                    (formula.isGated ? 2 : 1) * (formula.isComplex ? 4 : 1);
   }
@@ -247,7 +294,13 @@ public:
     if (!readsC(formula, theCase))
       rules.unread.emplace_back("C");
     if (formula.isGrouped)
-      rules.groupOffsets["offsets"] = theCase.shape->m;
+      rules.fillers["offsets"] = fillGroupOffsets(theCase.shape->m);
+    for (auto [name, encoded] :
+         {std::pair("A", &formula.encodedA), std::pair("B", &formula.encodedB),
+          std::pair("B2", &formula.encodedB)})
+      if (*encoded)
+        for (const Encoding::Part &part : (*encoded)->encoding.parts)
+          rules.fillers[name + part.suffix.str()] = part.fill;
     return rules;
   }
 

@@ -49,7 +49,9 @@ public:
 
   Expected<Formula> read() {
     readProduct();
+    readOperands();
     readEpilogue();
+    checkOffsets();
     if (!failure.empty())
       return createStringError(failure);
     return formula;
@@ -65,16 +67,8 @@ private:
     formula.isColumnMajor = layout == "column";
     if (!formula.isColumnMajor && layout != "row")
       refuse("layout");
-    if (getWord("weights", "dense") != "dense")
-      refuse("weights");
 
     formula.problem = {getSize("M"), getSize("N"), getSize("K")};
-    ElementType a = requireOperand("A"), b = requireOperand("B");
-    resultType = requireOperand("D");
-    formula.isComplex = getInfo(resultType).isComplex();
-    if (getInfo(a).isComplex() != formula.isComplex ||
-        getInfo(b).isComplex() != formula.isComplex)
-      fail("A, B and D must all be complex, or none");
     formula.isBatched = getFlag("batched");
     if (formula.isBatched)
       formula.batch = getSize("batch");
@@ -85,9 +79,62 @@ private:
       if (failure.empty() && kernel.findBuffer("offsets")->shape.size() != 1)
         fail("offsets must have one axis");
     }
+    formula.isRelaxed = getFlag("relaxedPrecision");
+  }
+
+  void readOperands() {
+    ElementType a = getOperandType("A"), b = getOperandType("B");
+    resultType = getOperandType("D");
+    formula.isComplex = getInfo(resultType).isComplex();
+    if (getInfo(a).isComplex() != formula.isComplex ||
+        getInfo(b).isComplex() != formula.isComplex)
+      fail("A, B and D must all be complex, or none");
+    ElementType decoded = a == b && getInfo(a).isFloat() ? a : ElementType::F32;
+    formula.encodedA = getEncoding("encodingA", decoded, "scaleBlockM", 1);
+    formula.encodedB =
+        getEncoding("weights", decoded, "scaleBlockN",
+                    config.getInteger("scaleBlockK").value_or(0));
+    formula.sumType = formula.encodedA ? ElementType::F32 : getSumType(a);
     formula.isGated = getFlag("gated");
+    requireOperand("A", formula.encodedA, a);
+    requireOperand("B", formula.encodedB, b);
     if (formula.isGated)
-      requireBuffer("B2", b);
+      requireOperand("B2", formula.encodedB, b);
+    requireBuffer("D", resultType);
+  }
+
+  std::optional<Formula::Encoded> getEncoding(StringRef key, ElementType type,
+                                              StringRef rowsKey, int64_t rows) {
+    std::string name = getWord(key, "dense");
+    if (name == "dense")
+      return std::nullopt;
+    SmallVector<int64_t, 2> arguments;
+    std::optional<int64_t> columns = config.getInteger("scaleBlockK");
+    if (name == "mlx_affine") {
+      arguments = {config.getInteger("bits").value_or(4),
+                   config.getInteger("groupSize").value_or(64)};
+    } else if (StringRef(name).starts_with("fp8") && columns) {
+      arguments = {config.getInteger(rowsKey).value_or(rows), *columns};
+      type = ElementType::F32;
+    } else if (StringRef(name).ends_with("mxfp4")) {
+      type = ElementType::BF16;
+    }
+    Expected<Encoding> encoding = Encoding::get(name, arguments);
+    if (encoding)
+      return Formula::Encoded{*encoding, type};
+    fail(toString(encoding.takeError()));
+    return std::nullopt;
+  }
+
+  /// A host that passes an offset must find it applied.
+  void checkOffsets() {
+    for (const Buffer &buffer : kernel.buffers) {
+      StringRef letter =
+          buffer.name == "residual" ? "R" : StringRef(buffer.name).rtrim('2');
+      std::string param = "offset" + letter.str();
+      if (kernel.findParam(param) && buffer.offset != Expr::param(param))
+        fail("the offset of " + buffer.name + " must be " + param);
+    }
   }
 
   void readEpilogue() {
@@ -212,12 +259,12 @@ private:
     return scale;
   }
 
-  void requireBuffer(const std::string &name, ElementType type) {
+  void requireBuffer(const std::string &name, std::optional<ElementType> type) {
     const Buffer *buffer = kernel.findBuffer(name);
     if (!buffer)
       fail("it needs a buffer called " + name);
-    else if (buffer->type != type)
-      fail("it makes " + name + " " + getInfo(type).name +
+    else if (type && buffer->type != type)
+      fail("it makes " + name + " " + getInfo(*type).name +
            ", but the buffer is " + getInfo(buffer->type).name);
   }
 
@@ -228,20 +275,27 @@ private:
       requireBuffer(name + "2", resultType);
   }
 
-  /// Returns its type, which is the buffer's own if the config gives none.
-  ElementType requireOperand(const std::string &name) {
+  /// The buffer's own type if the config gives none.
+  ElementType getOperandType(const std::string &name) {
     const Buffer *buffer = kernel.findBuffer(name);
     std::string key = config.get("dtype" + name) ? "dtype" + name : "dtype";
     std::optional<ElementType> type = parseElementType(
         getWord(key, buffer ? getInfo(buffer->type).name : "f32"));
-    if (!type) {
+    if (!type)
       refuse(key);
-      return ElementType::F32;
-    }
-    if (key == "dtype" && name == "D" && type == ElementType::I8)
-      type = ElementType::I32;
-    requireBuffer(name, *type);
-    return *type;
+    if (key == "dtype" && name == "D" && type == ElementType::I8 &&
+        config.get(key))
+      return ElementType::I32;
+    return type.value_or(ElementType::F32);
+  }
+
+  void requireOperand(const std::string &name,
+                      const std::optional<Formula::Encoded> &encoded,
+                      ElementType type) {
+    if (!encoded)
+      return requireBuffer(name, type);
+    for (const Encoding::Part &part : encoded->encoding.parts)
+      requireBuffer(name + part.suffix.str(), std::nullopt);
   }
 
   const Kernel &kernel;

@@ -20,6 +20,11 @@ struct Formula {
     double constant = 1;
     bool isParam = false, perRow = false, perColumn = false;
   };
+  struct Encoded {
+    Encoding encoding;
+    /// What a kernel may round the decoded elements to.
+    manifest::ElementType type;
+  };
   enum class Bias { None, PerColumn, PerRow };
 
   /// Fails on a value that has no meaning here, and if the kernel lacks a
@@ -31,8 +36,11 @@ struct Formula {
   /// 'n', 't' or 'c', for A and for B.
   std::string transpose;
   bool isColumnMajor = false, isBatched = false, isGrouped = false;
-  bool isComplex = false, isGated = false, hasResidual = false,
-       keepsPreactivation = false;
+  bool isComplex = false, isRelaxed = false, isGated = false,
+       hasResidual = false, keepsPreactivation = false;
+  /// Each is absent if the operand is dense.
+  std::optional<Encoded> encodedA, encodedB;
+  manifest::ElementType sumType = manifest::ElementType::F32;
   Scale alpha, beta;
   Bias bias = Bias::None;
   /// What the epilogue, or each part of a complex one, is computed in.

@@ -1,7 +1,8 @@
 //===- Function.cpp - A kernel's problem-level IR, parsed and measured ----===//
 
 #include "Function.h"
-#include "mcemm/Dialect/Gemm/IR/Gemm.h"
+
+#include "mcemm/Support/Nesting.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -93,27 +94,62 @@ std::optional<Exprs> Function::fillShape(Type type,
   return shape;
 }
 
+std::optional<std::string> Function::findBuffer(Value tensor) const {
+  while (isa_and_present<tensor::CastOp, bufferization::ToTensorOp>(
+      tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  if (auto argument = dyn_cast<BlockArgument>(tensor))
+    return getArgumentName(argument.getArgNumber());
+  return std::nullopt;
+}
+
+std::optional<Exprs> Function::describeDecode(gemm::DecodeOp decode) {
+  std::optional<Encoding> encoding = llvm::expectedToOptional(Encoding::get(
+      decode.getEncoding().getFormat(), decode.getEncoding().getArguments()));
+  SmallVector<std::string, 3> buffers;
+  for (Value part : decode.getParts())
+    if (std::optional<std::string> name = findBuffer(part))
+      buffers.push_back(*name);
+  if (!encoding || buffers.size() != encoding->parts.size() ||
+      !sizes.contains(decode.getColumns()))
+    return std::nullopt;
+  decodes[decode] = {*encoding, buffers};
+  Exprs shape = shapes.at(decode.getParts().front());
+  shape.back() = sizes.at(decode.getColumns());
+  return shape;
+}
+
+/// Returns the shape of its results.
+Exprs Function::describeProduct(gemm::MatmulOp matmul) {
+  Exprs a = shapes.at(matmul.getA()), b = shapes.at(matmul.getB()), shape;
+  if (a.size() == 3 || (b.size() == 3 && !matmul.getGroups()))
+    shape.push_back(a.size() == 3 ? a[0] : b[0]);
+  Expr k = a.pop_back_val(), m = a.back();
+  Expr n = matmul.getTransposeB() ? b[b.size() - 2] : b.back();
+  if (matmul.getTransposeA())
+    std::swap(m, k);
+  products.push_back({m, n, k});
+  uint64_t times =
+      matmul.getBs().size() *
+      (isa<ComplexType>(getElementTypeOrSelf(matmul.getA())) ? 4 : 1);
+  multiplyAdds =
+      multiplyAdds + (shape.empty() ? 1 : shape[0]) * m * n * k * times;
+
+  if (auto offsets =
+          matmul.getGroups() ? findBuffer(matmul.getGroups()) : std::nullopt)
+    groupOffsets[*offsets] = m;
+  shape.append({m, n});
+  return shape;
+}
+
 std::optional<Exprs> Function::getShape(Operation *op) {
   Type type = op->getResult(0).getType();
   if (!cast<ShapedType>(type).hasRank() ||
       !getElementType(getElementTypeOrSelf(type)))
     return std::nullopt;
   return TypeSwitch<Operation *, std::optional<Exprs>>(op)
-      .Case([&](gemm::MatmulOp matmul) {
-        Exprs a = shapes.at(matmul.getA()), b = shapes.at(matmul.getB());
-        Exprs shape;
-        if (a.size() == 3 || b.size() == 3)
-          shape.push_back(a.size() == 3 ? a[0] : b[0]);
-        Expr k = a.pop_back_val(), m = a.back();
-        Expr n = matmul.getTransposeB() ? b[b.size() - 2] : b.back();
-        if (matmul.getTransposeA())
-          std::swap(m, k);
-        products.push_back({m, n, k});
-        multiplyAdds =
-            multiplyAdds + (shape.empty() ? 1 : shape[0]) * m * n * k;
-        shape.append({m, n});
-        return shape;
-      })
+      .Case([&](gemm::MatmulOp matmul) { return describeProduct(matmul); })
+      .Case([&](gemm::DecodeOp decode) { return describeDecode(decode); })
       .Case([&](gemm::ElementwiseOp elementwise) -> std::optional<Exprs> {
         if (auto shape = fillShape(type, elementwise.getDynamicSizes()))
           return shape;
@@ -214,6 +250,9 @@ Error Function::describeBody() {
 }
 
 Error Function::parseModule(StringRef text) {
+  if (findExcessNesting(text))
+    return createStringError("the text nests more than " + Twine(kMaxNesting) +
+                             " deep");
   context.loadDialect<arith::ArithDialect, bufferization::BufferizationDialect,
                       complex::ComplexDialect, func::FuncDialect,
                       gemm::GemmDialect, math::MathDialect,

@@ -3,8 +3,10 @@
 #ifndef MCEMM_LIB_RUNNER_REFERENCE_FUNCTION_H
 #define MCEMM_LIB_RUNNER_REFERENCE_FUNCTION_H
 
+#include "Encoding.h"
 #include "Reference.h"
 #include "ScalarOps.h"
+#include "mcemm/Dialect/Gemm/IR/Gemm.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -28,7 +30,14 @@ public:
   std::string getArgumentName(unsigned index) const;
   std::string getResultName(unsigned index) const;
 
+  struct Decode {
+    Encoding encoding;
+    /// For each part.
+    llvm::SmallVector<std::string, 3> buffers;
+  };
+
   mlir::func::FuncOp op;
+  llvm::DenseMap<mlir::Operation *, Decode> decodes;
   /// For each tensor and memref.
   llvm::DenseMap<mlir::Value, llvm::SmallVector<manifest::Expr>> shapes;
   /// For the integers that sizes are made from.
@@ -36,6 +45,8 @@ public:
   llvm::DenseMap<mlir::Operation *, ScalarFunction> scalarFunctions;
   llvm::SmallVector<Problem> products;
   manifest::Expr multiplyAdds;
+  /// The arguments that divide rows into groups, and how many rows.
+  std::map<std::string, manifest::Expr> groupOffsets;
 
 private:
   llvm::Error parseModule(llvm::StringRef text);
@@ -43,6 +54,11 @@ private:
   llvm::Error describeArguments(const manifest::Kernel &kernel);
   llvm::Error describe(mlir::Operation *op);
   void describeSize(mlir::Operation *op);
+  /// The buffer that a tensor is, if it is one.
+  std::optional<std::string> findBuffer(mlir::Value tensor) const;
+  std::optional<llvm::SmallVector<manifest::Expr>>
+  describeDecode(gemm::DecodeOp decode);
+  llvm::SmallVector<manifest::Expr> describeProduct(gemm::MatmulOp matmul);
   /// Nothing if the op is not known, or one of its sizes is not.
   std::optional<llvm::SmallVector<manifest::Expr>>
   getShape(mlir::Operation *op);

@@ -1,7 +1,7 @@
 //===- IRReference.cpp - The meaning of problem-level IR ------------------===//
 
 #include "Function.h"
-#include "mcemm/Dialect/Gemm/IR/Gemm.h"
+
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/MapVector.h"
@@ -26,7 +26,7 @@ class Interpreter {
 public:
   Interpreter(const Function &function, const Bindings &bindings)
       : function(function), sizes(bindings.theCase.sizes),
-        productError(bindings.productError) {
+        inputs(bindings.before), productError(bindings.productError) {
     const auto &params = bindings.theCase.params;
     for (BlockArgument argument : func::FuncOp(function.op).getArguments()) {
       std::string name = function.getArgumentName(argument.getArgNumber());
@@ -110,13 +110,20 @@ private:
   }
 
   Error multiply(gemm::MatmulOp op, SmallVector<Parts> &sums) {
-    Factor a{tensors.at(op.getA()), !op.getTransposeA()};
+    Factor a{tensors.at(op.getA()), !op.getTransposeA(), op.getConjugateA()};
+    Tensor *groups =
+        op.getGroups() ? tensors.at(op.getGroups()).front().get() : nullptr;
     ElementType sumType =
         getSumType(*getElementType(getElementTypeOrSelf(op.getA())));
-    for (Value b : {op.getB()})
-      if (Error error = makeProduct(a, {tensors.at(b), op.getTransposeB()},
-                                    nullptr, sumType, productError)
-                            .moveInto(sums.emplace_back()))
+    bool isRelaxed = op.getSchedule() &&
+                     op.getSchedule()->getRequest().relaxedPrecision == true;
+    for (Value b : op.getBs())
+      if (Error error =
+              makeProduct(
+                  a, {tensors.at(b), op.getTransposeB(), op.getConjugateB()},
+                  groups, sumType,
+                  isRelaxed ? kRelaxedProductError : productError)
+                  .moveInto(sums.emplace_back()))
         return error;
     return Error::success();
   }
@@ -143,6 +150,17 @@ private:
       return makeComputedParts(shape, isComplex, [elements](IndexRef index) {
         return getConstantValue(elements.getValues<Attribute>()[index]);
       });
+    }
+    if (isa<gemm::DecodeOp>(op)) {
+      const Function::Decode &decode = function.decodes.at(op);
+      SmallVector<View> views;
+      for (const std::string &name : decode.buffers)
+        views.push_back(inputs.at(name));
+      Expected<TensorPtr> decoded =
+          decode.encoding.decode(views, shape.back(), type);
+      if (!decoded)
+        return decoded.takeError();
+      return Parts{*decoded};
     }
     if (isa<tensor::EmptyOp>(op))
       return makeComputedParts(shape, isComplex,
@@ -191,6 +209,7 @@ private:
 
   const Function &function;
   const manifest::Sizes &sizes;
+  const llvm::StringMap<View> &inputs;
   double productError;
   /// A memref maps to what it holds at this point of the function.
   DenseMap<Value, Parts> tensors;
@@ -202,11 +221,22 @@ public:
   explicit IRReference(std::unique_ptr<Function> parsed)
       : function(std::move(parsed)) {
     multiplyAdds = function->multiplyAdds;
+    decodes = !function->decodes.empty();
     if (function->products.size() == 1)
       problem = function->products.front();
   }
 
-  InputRules getInputRules(const Case &theCase) const override { return {}; }
+  InputRules getInputRules(const Case &theCase) const override {
+    InputRules rules;
+    for (const auto &[name, rows] : function->groupOffsets)
+      rules.fillers[name] = fillGroupOffsets(
+          llvm::expectedToOptional(rows.evaluate(theCase.sizes)).value_or(0));
+    for (const auto &[op, decode] : function->decodes)
+      for (auto [name, part] :
+           llvm::zip_equal(decode.buffers, decode.encoding.parts))
+        rules.fillers[name] = part.fill;
+    return rules;
+  }
 
   Expected<std::vector<Output>>
   getOutputs(const Bindings &bindings) const override {

@@ -10,11 +10,29 @@ using namespace llvm;
 using namespace mcemm::runner;
 using mcemm::manifest::ElementType;
 
+/// The greatest power of two, up to 1, that divides all the values. It is 0 if
+/// it would be tiny, or if one has more digits than f16 and tf32 hold.
+static double findQuantum(ArrayRef<double> values) {
+  constexpr int kLeastExponent = -16, kMaxDigits = 11;
+  int least = 0;
+  for (double value : values) {
+    auto bits = bit_cast<uint64_t>(value);
+    int zeros = countr_zero(bits | uint64_t(1) << 52);
+    if (value != 0)
+      least = std::min(least, int(bits >> 52 & 0x7ff) - 1023 - 52 + zeros);
+    if (53 - zeros > kMaxDigits || least < kLeastExponent)
+      return 0;
+  }
+  return std::ldexp(1.0, least);
+}
+
 namespace {
 /// A row of A or a column of B.
 struct Line {
   std::vector<double> values, errors;
-  bool isSmallIntegers = false;
+  /// A power of two that divides each value, if all are short and exact; else
+  /// 0.
+  double quantum = 0;
 };
 
 /// The lines of one factor that were used lately.
@@ -46,7 +64,7 @@ public:
     tensor->readLine(start, kAxis, line.values, line.errors);
     if (all_of(line.errors, [](double error) { return error == 0; }))
       line.errors.clear();
-    line.isSmallIntegers = line.errors.empty() && areSmallIntegers(line.values);
+    line.quantum = line.errors.empty() ? findQuantum(line.values) : 0;
     return line;
   }
 
@@ -84,8 +102,7 @@ public:
       return {roundTo(how.sumType, sum),
               row.errors.empty() && column.errors.empty() ? 0 : INFINITY};
     // Half of the exact range, since a complex sum has two such halves.
-    if (row.isSmallIntegers && column.isSmallIntegers &&
-        magnitude * getEpsilon(how.sumType) <= 1)
+    if (magnitude * getEpsilon(how.sumType) < row.quantum * column.quantum)
       return {sum};
 
     double inherited = dot(row.errors, column.values).second +
@@ -127,13 +144,6 @@ static Error measure(const Factor &a, const Factor &b, Tensor *groupOffsets,
 }
 
 namespace mcemm::runner {
-
-bool areSmallIntegers(ArrayRef<double> values) {
-  // What f16 and tf32 hold exactly.
-  return all_of(values, [](double value) {
-    return std::abs(value) <= 2048 && value == static_cast<int>(value);
-  });
-}
 
 std::pair<double, double> dot(ArrayRef<double> x, ArrayRef<double> y) {
   // Separate sums let the compiler use vectors.

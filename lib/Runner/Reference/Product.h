@@ -16,8 +16,9 @@ struct Factor {
   bool isConjugated = false;
 };
 
-/// Whether products of these are exact on every device.
-bool areSmallIntegers(llvm::ArrayRef<double> values);
+/// The error of one product with `relaxedPrecision`, which may cut both
+/// operands to the precision of f16.
+constexpr double kRelaxedProductError = 0x1p-9;
 
 /// The sum of the products, and of their sizes; 0 if either side is empty.
 std::pair<double, double> dot(llvm::ArrayRef<double> x,

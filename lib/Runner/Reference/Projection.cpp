@@ -29,6 +29,13 @@ struct RowSums {
 };
 } // namespace
 
+static bool areSmallIntegers(ArrayRef<double> values) {
+  // What f16 and tf32 hold exactly.
+  return all_of(values, [](double value) {
+    return std::abs(value) <= 2048 && value == static_cast<int>(value);
+  });
+}
+
 static RowSums sumRows(const View &matrices, uint64_t batch,
                        ArrayRef<double> vector, double threshold = 0) {
   View matrix{matrices.getAddress({batch}), matrices.type,
@@ -62,13 +69,12 @@ static RowSums sumRows(const View &matrices, uint64_t batch,
   return sums;
 }
 
-std::optional<std::string>
-mcemm::runner::checkProjection(const Output &output,
-                               const CompareOptions &options) {
+std::optional<std::string> mcemm::runner::checkProjection(const Output &output,
+                                                          uint64_t seed) {
   const LinearForm &form = *output.linear;
   const View &d = output.actual;
   uint64_t n = d.shape[2], k = form.a.shape[2];
-  Random random(options.seed, "projection");
+  Random random(seed, "projection");
   std::vector<double> signs(n);
   for (double &sign : signs)
     sign = random.below(2) ? 1 : -1;
@@ -102,8 +108,7 @@ mcemm::runner::checkProjection(const Output &output,
       double expected = form.alpha * a.products[row];
       // By Cauchy and Schwarz, |a| |B| bounds the sums of the products' sizes.
       double error = std::abs(form.alpha) * std::sqrt(a.squares[row]) *
-                     normOfB *
-                     getSumError(k + 3, sumType, options.productError);
+                     normOfB * getSumError(k + 3, sumType, form.productError);
       for (const auto &[scale, addend] : addends) {
         expected += scale * addend.products[row];
         error +=

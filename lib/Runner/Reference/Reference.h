@@ -8,6 +8,7 @@
 #ifndef MCEMM_LIB_RUNNER_REFERENCE_REFERENCE_H
 #define MCEMM_LIB_RUNNER_REFERENCE_REFERENCE_H
 
+#include "../Fill.h"
 #include "Product.h"
 #include "mcemm/Manifest/Manifest.h"
 #include "mcemm/Runner/Case.h"
@@ -21,7 +22,7 @@ struct Problem {
 /// `alpha * a * b` plus scaled matrices, each operand seen as a real batch.
 struct LinearForm {
   View a, b;
-  double alpha = 1;
+  double alpha = 1, productError = 0;
   llvm::SmallVector<std::pair<double, View>, 3> addends;
 };
 
@@ -62,8 +63,8 @@ struct Bindings {
 struct InputRules {
   /// Those that a kernel must not read.
   std::vector<std::string> unread;
-  /// Those that divide so many rows into groups.
-  std::map<std::string, uint64_t> groupOffsets;
+  /// Those that not just any numbers are valid for.
+  std::map<std::string, Filler> fillers;
 };
 
 class Reference {
@@ -78,6 +79,8 @@ public:
   std::optional<Problem> problem;
   /// The useful ones, of all products. A complex one counts as four.
   manifest::Expr multiplyAdds;
+  /// Whether some operand is encoded, and so slow to read.
+  bool decodes = false;
 };
 
 using ReferenceOrError = llvm::Expected<std::unique_ptr<Reference>>;
