@@ -18,7 +18,8 @@ int main(int argc, char **argv) {
   }
   McemmStringRef config = {argv[1], strlen(argv[1])};
   McemmOptions defaults = {NULL};
-  McemmCompilation kernels = mcemmCompileConfig(config, defaults, report, stderr);
+  McemmCompilation kernels =
+      mcemmCompileConfig(config, defaults, report, stderr);
   if (mcemmCompilationIsNull(kernels))
     return 1;
 

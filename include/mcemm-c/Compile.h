@@ -3,8 +3,8 @@
 // For engines that generate kernels at run time. This header needs none of
 // MLIR's, and the shared library `mcemm` exports exactly these functions.
 //
-// Nothing here prints, exits or keeps state between calls. Any number of threads
-// may compile at once, and may share options that none of them changes.
+// Nothing here prints, exits or keeps state between calls. Any number of
+// threads may compile at once, and may share options that none of them changes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +19,9 @@
 extern "C" {
 #endif
 
-/// Bytes that someone else owns; laid out as `MlirStringRef` is. Those that mcemm
-/// gives are followed by a zero byte, and those that it takes need not be.
+/// Bytes that someone else owns; laid out as `MlirStringRef` is. Those that
+/// mcemm gives are followed by a zero byte, and those that it takes need not
+/// be.
 typedef struct McemmStringRef {
   const char *data;
   size_t length;
@@ -71,8 +72,8 @@ void mcemmOptionsSetInputName(McemmOptions options, McemmStringRef name);
 void mcemmOptionsSetSourceName(McemmOptions options, McemmStringRef name);
 /// A GPU family, such as "apple9", in place of the one that the input names.
 void mcemmOptionsSetTarget(McemmOptions options, McemmStringRef target);
-/// Promises that pointers and rows start on this many bytes. Only for MLIR input:
-/// a config has the key "align".
+/// Promises that pointers and rows start on this many bytes. Only for MLIR
+/// input: a config has the key "align".
 void mcemmOptionsSetAlignment(McemmOptions options, uint32_t bytes);
 /// Whether to say in remarks how each schedule was chosen.
 void mcemmOptionsSetExplain(McemmOptions options, bool explain);

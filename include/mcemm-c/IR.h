@@ -21,11 +21,12 @@ MLIR_DECLARE_CAPI_DIALECT_REGISTRATION(MSL, msl);
 /// Adds mcemm's dialects, and the upstream ones that its passes read or write.
 MLIR_CAPI_EXPORTED void mcemmRegisterDialects(MlirDialectRegistry registry);
 
-/// Lets `mlirParsePassPipeline` find mcemm's passes and pipelines. MLIR's table of
-/// passes has no lock, so call this before other threads parse pipelines.
+/// Lets `mlirParsePassPipeline` find mcemm's passes and pipelines. MLIR's table
+/// of passes has no lock, so call this before other threads parse pipelines.
 MLIR_CAPI_EXPORTED void mcemmRegisterPasses(void);
 
-/// Moves the kernels out of a host's module into a new one, which the caller owns.
+/// Moves the kernels out of a host's module into a new one, which the caller
+/// owns.
 MLIR_CAPI_EXPORTED MlirModule mcemmTakeKernels(MlirModule host);
 
 /// Gives `callback` the Metal source of a module of kernels. On failure it is

@@ -81,9 +81,9 @@ static McemmCompilation compileText(InputKind kind, McemmStringRef text,
   options.threads = 1;
   std::optional<Compilation> compiled =
       compile(unwrap(text), options, [&](const Message &message) {
-        McemmDiagnostic diagnostic = {wrap(message.severity), wrap(message.file),
-                                      message.line, message.column,
-                                      wrap(message.text)};
+        McemmDiagnostic diagnostic = {wrap(message.severity),
+                                      wrap(message.file), message.line,
+                                      message.column, wrap(message.text)};
         if (handler)
           handler(&diagnostic, userData);
       });

@@ -40,8 +40,8 @@ private:
 
   bool canMerge(OpOperand *operand, ArrayRef<int64_t> loops);
   void preferBatch(Contraction &parts, OpOperand *input, Loops &loops);
-  Value getMatrices(const Contraction::Factor &factor, Loops batch, Loops rows,
-                    Loops columns);
+  Value getMatrices(const Contraction::Factor &factor, Loops batch,
+                    const Loops &rows, const Loops &columns);
 
   OpBuilder &b;
   linalg::LinalgOp op;
@@ -158,7 +158,7 @@ static Loops join(const Loops &batch, const Loops &rows, const Loops &columns) {
 }
 
 Value LoopNest::getMatrices(const Contraction::Factor &factor, Loops batch,
-                            Loops rows, Loops columns) {
+                            const Loops &rows, const Loops &columns) {
   if (!batch.empty() &&
       !llvm::is_contained(getLoops(op, factor.input), batch.front()))
     batch.clear();

@@ -200,11 +200,16 @@ static Value computeExpanded(OpBuilder &b, gemm::ElementwiseOp op,
 static LogicalResult sinkReshape(gemm::ElementwiseOp op,
                                  PatternRewriter &rewriter) {
   Value result = op.getResult(0);
-  if (!getPlainElementwise(result))
+  SmallVector<Read> reads = getReads(op);
+  if (!getPlainElementwise(result) ||
+      llvm::none_of(reads, [](const Read &read) {
+        return isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
+            read.tensor.getDefiningOp());
+      }))
     return failure();
   Value input;
   Lineage best;
-  for (const Read &read : getReads(op)) {
+  for (const Read &read : reads) {
     if (!read.isInPlace(getShape(result)))
       continue;
     if (Lineage lineage = getLineage(read.tensor); isBetter(lineage, best)) {

@@ -137,7 +137,7 @@ class Driver:
     def allocate(self, type, shape):
         layout = re.search(r"strided<\[(.*)\](?:, offset: ([\d?]+))?>", type.text)
         given = layout[1].split(", ") if layout else [None] * len(shape)
-        offset = int((layout and layout[2] or "0").replace("?", "5"))
+        offset = int(((layout and layout[2]) or "0").replace("?", "5"))
         strides, extent = [], 1
         for size, stride in zip(shape[::-1], given[::-1], strict=True):
             strides.insert(0, {None: extent, "?": extent + 2}.get(stride) or int(stride))
