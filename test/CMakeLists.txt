@@ -5,6 +5,7 @@ endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+add_subdirectory(Unit)
 
 mcemm_add_tool(mcemm-fake-gpu FOR_TESTS
   SOURCES Runner/Metal/Inputs/FakeGpu.cpp LINK McemmRunnerMetalCore MLIRIR)

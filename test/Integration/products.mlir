@@ -111,3 +111,47 @@ func.func @named_like_scratch(%a: tensor<9x9xf32> {gemm.name = "partials"},
   %d = gemm.matmul %p, %b : tensor<9x9xf32>, tensor<9x9xf32> -> tensor<9x9xf32>
   return %d : tensor<9x9xf32>
 }
+
+// CHECK: @gated_pair: 1 dispatches, 0 scratch
+func.func @gated_pair(%x: !x, %gate: !x, %up: !x) -> !x {
+  %g, %u = gemm.matmul %x, %gate and %up transposed : !x, !x -> !x, !x
+  %d = gemm.elementwise(%m, %n) -> !x {
+    %a = gemm.element %g[%m, %n] : !x
+    %b = gemm.element %u[%m, %n] : !x
+    %y = arith.mulf %a, %b : f32
+    gemm.yield %y : f32
+  }
+  return %d : !x
+}
+
+// CHECK: @experts: 1 dispatches, 0 scratch
+func.func @experts(%x: !x, %w: tensor<?x?x?xf32>, %offsets: tensor<?xi32>) -> !x {
+  %d = gemm.matmul %x, %w groups(%offsets : tensor<?xi32>) : !x, tensor<?x?x?xf32> -> !x
+  return %d : !x
+}
+
+// CHECK: @integers: 1 dispatches, 0 scratch
+func.func @integers(%a: tensor<?x?xi8>, %b: tensor<?x?xi8>) -> tensor<?x?xi32> {
+  %d = gemm.matmul %a, %b : tensor<?x?xi8>, tensor<?x?xi8> -> tensor<?x?xi32>
+  return %d : tensor<?x?xi32>
+}
+
+!z = tensor<?x?xcomplex<f32>>
+
+// CHECK: @hermitian: 1 dispatches, 0 scratch
+func.func @hermitian(%a: !z, %alpha: complex<f32>) -> !z {
+  %d = gemm.matmul %a transposed conjugated, %a : !z, !z -> !z epilogue(%sum: complex<f32>) {
+    %y = complex.mul %alpha, %sum : complex<f32>
+    gemm.yield %y : complex<f32>
+  }
+  return %d : !z
+}
+
+// CHECK: @quantized: 1 dispatches, 0 scratch
+func.func @quantized(%x: !x, %blocks: tensor<?x?xi8>) -> !x {
+  %c1 = arith.constant 1 : index
+  %k = tensor.dim %x, %c1 : !x
+  %w = gemm.decode <q4_0> %blocks columns %k : tensor<?x?xi8> -> !x
+  %d = gemm.matmul %x, %w transposed : !x, !x -> !x
+  return %d : !x
+}

@@ -107,3 +107,18 @@ func.func @user_in_another_block(%a: !x) -> (!x, !x) {
 ^exit:
   return %p, %d : !x, !x
 }
+
+// CHECK-LABEL: func.func @two_sums
+// CHECK-NEXT:  %[[D:.+]] = gemm.matmul {{.*}} -> tensor<8x8xf32> epilogue(%[[GATE:[^:]+]]: f32, %[[UP:[^:]+]]: f32,
+// CHECK-NEXT:    arith.subf %[[UP]], %[[GATE]]
+// CHECK:       return %[[D]]
+func.func @two_sums(%a: !x, %b: !x) -> !x {
+  %gate, %up = gemm.matmul %a, %a and %b : !x, !x -> !x, !x
+  %d = gemm.elementwise(%m, %n) -> !x {
+    %u = gemm.element %up[%m, %n] : !x
+    %g = gemm.element %gate[%m, %n] : !x
+    %y = arith.subf %u, %g : f32
+    gemm.yield %y : f32
+  }
+  return %d : !x
+}

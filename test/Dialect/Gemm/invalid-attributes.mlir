@@ -65,8 +65,8 @@ module attributes {test.value = !gemm.tile<8x0xf32>} {}
 
 // -----
 
-// expected-error @below {{not 'i4'}}
-module attributes {test.value = !gemm.tile<8x8xi4>} {}
+// expected-error @below {{elements must be numbers, not 'index'}}
+module attributes {test.value = !gemm.tile<8x8xindex>} {}
 
 // -----
 
@@ -132,3 +132,48 @@ func.func private @f(tensor<4xf32> {gemm.align = 12})
 
 // expected-error @below {{must be a power of two up to 16384}}
 func.func private @f() -> (tensor<4xf32> {gemm.align = 32768})
+
+// -----
+
+// expected-error @below {{not 'i8'}}
+module attributes {test.value = !gemm.fragment<8x8xi8>} {}
+
+// -----
+
+// expected-error @below {{unknown format 'q3_k'}}
+module attributes {test.value = #gemm.encoding<q3_k>} {}
+
+// -----
+
+// expected-error @below {{q4_0 takes no arguments}}
+module attributes {test.value = #gemm.encoding<q4_0[32]>} {}
+
+// -----
+
+// expected-error @below {{mlx_affine takes its bits}}
+module attributes {test.value = #gemm.encoding<mlx_affine[7, 64]>} {}
+
+// -----
+
+// expected-error @below {{at least 16 columns}}
+module attributes {test.value = #gemm.encoding<fp8_e4m3[1, 8]>} {}
+
+// -----
+
+// expected-error @below {{the matrix unit has no such setting}}
+module attributes {test.value = #gemm.schedule<unit = matrix, thread = [4]>} {}
+
+// -----
+
+// expected-error @below {{only the tensor unit}}
+module attributes {test.value = #gemm.schedule<unit = dot, relaxed = true>} {}
+
+// -----
+
+// expected-error @below {{"gemm.offset" must be an identifier}}
+func.func private @f(tensor<4xf32> {gemm.offset = 4})
+
+// -----
+
+// expected-error @below {{a function that comes from a config}}
+func.func private @f(tensor<4x4xf32> {gemm.column_major})

@@ -127,15 +127,15 @@ func.func @depth(%i: index, %a: tensor<8x8xf32>) {
 
 // -----
 
-func.func @operand_type(%i: index, %a: tensor<8x8xi16>) {
+func.func @operand_type(%i: index, %a: tensor<8x8xf64>) {
   %d = gemm.grid [%i, %i, %i] sizes [%i, %i]
       schedule<unit = matrix, tile = [8, 8, 8], warp = [8, 8, 8], stages = 0, padding = 0,
                prefetch = false, swizzle = 1, split_k = 1>
       -> tensor<8x8xf32> body(%x: index, %y: index, %z: index) {
     %acc = gemm.alloc_tile accumulator : <8x8xf32>
-    // expected-error @below {{not 'i16'}}
+    // expected-error @below {{cannot sum 'f64' in 'f32'}}
     gemm.multiply_tiles %a[%x, %y], %a[%x, %y] depth 8 into %acc
-        : tensor<8x8xi16>, tensor<8x8xi16>, <8x8xf32>
+        : tensor<8x8xf64>, tensor<8x8xf64>, <8x8xf32>
     gemm.yield
   } epilogue(%sum: f32) {
     gemm.yield %sum : f32
@@ -150,8 +150,8 @@ func.func @three_sums(%i: index, %s: f32) {
       schedule<unit = matrix, tile = [8, 8, 8], warp = [8, 8, 8], stages = 0, padding = 0,
                prefetch = false, swizzle = 1, split_k = 1>
       -> tensor<8x8xf32> body(%x: index, %y: index, %z: index) {
-    // expected-error @below {{sums, not 3}}
-    gemm.store %s, %s, %s at [%x, %y]
+    // expected-error @below {{for 1, 2 or 4 neighbours}}
+    gemm.store %s, %s, %s at [%x, %y] : f32, f32, f32
     gemm.yield
   } epilogue(%sum: f32) {
     gemm.yield %sum : f32
@@ -163,7 +163,7 @@ func.func @three_sums(%i: index, %s: f32) {
 
 func.func @store_outside(%i: index, %s: f32) {
   // expected-error @below {{must be in a gemm.grid}}
-  gemm.store %s at [%i, %i]
+  gemm.store %s at [%i, %i] : f32
   return
 }
 
@@ -232,4 +232,48 @@ gemm.program "access" {
   %c0 = arith.constant 0 : index
   // expected-error @below {{has access 'append'}}
   %x = gemm.buffer "X" "append" offset %c0 sizes [] strides [] align 4 : memref<?xf32>
+}
+
+// -----
+
+func.func @narrowing_stage(%i: index, %m: memref<8x8xf16>, %t: !gemm.tile<8x8xf32>) {
+  // expected-error @below {{cannot widen 'f32' to 'f16'}}
+  gemm.stage_tile %t into %m[%i, %i] : <8x8xf32>, memref<8x8xf16>
+  return
+}
+
+// -----
+
+func.func @pair_for_one_b(%i: index, %a: tensor<8x8xf32>) {
+  %d = gemm.grid [%i, %i, %i] sizes [%i, %i]
+      schedule<unit = matrix, tile = [8, 8, 8], warp = [8, 8, 8], stages = 0, padding = 0,
+               prefetch = false, swizzle = 1, split_k = 1>
+      -> tensor<8x8xf32> body(%x: index, %y: index, %z: index) {
+    %acc = gemm.alloc_tile accumulator pair : <8x8xf32>
+    // expected-error @below {{needs a pair of accumulators for, and only for, two B}}
+    gemm.multiply_tiles %a[%x, %y], %a[%x, %y] depth 8 into %acc
+        : tensor<8x8xf32>, tensor<8x8xf32>, <8x8xf32>
+    gemm.yield
+  } epilogue(%sum: f32) {
+    gemm.yield %sum : f32
+  }
+  return
+}
+
+// -----
+
+func.func @dense_scales(%i: index, %a: tensor<8x8xf32>) {
+  %d = gemm.grid [%i, %i, %i] sizes [%i, %i]
+      schedule<unit = matrix, tile = [8, 8, 8], warp = [8, 8, 8], stages = 0, padding = 0,
+               prefetch = false, swizzle = 1, split_k = 1>
+      -> tensor<8x8xf32> body(%x: index, %y: index, %z: index) {
+    %acc = gemm.alloc_tile accumulator : <8x8xf32>
+    // expected-error @below {{takes scales only from a gemm.decode}}
+    gemm.multiply_tiles %a[%x, %y], %a[%x, %y] depth 8 scale_a %a[%x, %y] : tensor<8x8xf32> into %acc
+        : tensor<8x8xf32>, tensor<8x8xf32>, <8x8xf32>
+    gemm.yield
+  } epilogue(%sum: f32) {
+    gemm.yield %sum : f32
+  }
+  return
 }

@@ -225,3 +225,97 @@ func.func @element_outside(%x: tensor<f32>) {
   %v = gemm.element %x[] : tensor<f32>
   return
 }
+
+// -----
+
+func.func @kinds_differ(%a: tensor<4x4xi8>, %b: tensor<4x4xf32>) {
+  // expected-error @below {{cannot multiply 'i8' by 'f32'}}
+  %d = gemm.matmul %a, %b : tensor<4x4xi8>, tensor<4x4xf32> -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @real_conjugate(%a: tensor<4x4xf32>) {
+  // expected-error @below {{can conjugate only complex operands}}
+  %d = gemm.matmul %a conjugated, %a : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @one_result_for_two(%a: tensor<4x4xf32>) {
+  // expected-error @below {{one result for each B}}
+  %d = gemm.matmul %a, %a and %a : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @groups_of_one_matrix(%a: tensor<4x4xf32>, %offsets: tensor<2xi32>) {
+  // expected-error @below {{a B of rank 3}}
+  %d = gemm.matmul %a, %a groups(%offsets : tensor<2xi32>)
+      : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @too_few_offsets(%a: tensor<4x4xf32>, %b: tensor<2x4x4xf32>, %offsets: tensor<2xi32>) {
+  // expected-error @below {{has 2 offsets, but needs one more}}
+  %d = gemm.matmul %a, %b groups(%offsets : tensor<2xi32>)
+      : tensor<4x4xf32>, tensor<2x4x4xf32> -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @missing_part(%q: tensor<4x4xi8>, %k: index) {
+  // expected-error @below {{has 1 parts, but mlx_mxfp4 has 2}}
+  %w = gemm.decode <mlx_mxfp4> %q columns %k : tensor<4x4xi8> -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @part_of_another_rank(%q: tensor<4x4xi8>, %k: index) {
+  // expected-error @below {{needs codes of rank 3 and of i8}}
+  %w = gemm.decode <fp8_e4m3> %q columns %k : tensor<4x4xi8> -> tensor<1x4x4xf32>
+  return
+}
+
+// -----
+
+func.func @broken_block(%q: tensor<4x4xi8>, %k: index) {
+  // expected-error @below {{has 4 columns, which is not a multiple of the 32}}
+  %w = gemm.decode <q4_0> %q columns %k : tensor<4x4xi8> -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @encoded_along_n(%q: tensor<4x4xi8>, %k: index, %a: tensor<4x4xf32>) {
+  %w = gemm.decode <fp8_e4m3> %q columns %k : tensor<4x4xi8> -> tensor<4x4xf32>
+  // expected-error @below {{an encoded B to be}}
+  %d = gemm.matmul %a, %w : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @encodings_differ(%q: tensor<4x4xi8>, %k: index, %a: tensor<4x4xf32>) {
+  %w = gemm.decode <fp8_e4m3> %q columns %k : tensor<4x4xi8> -> tensor<4x4xf32>
+  // expected-error @below {{needs both B of one type and encoding}}
+  %d:2 = gemm.matmul %a, %w and %a transposed
+      : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<4x4xf32>, tensor<4x4xf32>
+  return
+}
+
+// -----
+
+func.func @decoded_alone(%q: tensor<4x4xi8>, %k: index) {
+  %w = gemm.decode <fp8_e4m3> %q columns %k : tensor<4x4xi8> -> tensor<4x4xf32>
+  // expected-error @below {{cannot use the result of gemm.decode}}
+  %x = tensor.cast %w : tensor<4x4xf32> to tensor<?x?xf32>
+  return
+}

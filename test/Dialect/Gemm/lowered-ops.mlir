@@ -37,6 +37,30 @@ func.func @threadgroup(%a: !x, %buffer: !staged, %m: index, %n: index) {
   return
 }
 
+// CHECK-LABEL: @pair_of_codes
+// CHECK: %[[W:.+]] = gemm.decode
+// CHECK: %[[ACC:.+]] = gemm.alloc_tile accumulator pair : <16x8xf32>
+// CHECK: gemm.load_tile codes %[[W]][
+// CHECK: gemm.stage_tile {{.*}}] transposed : <8x16xf16>
+// CHECK: gemm.multiply_tiles {{.*}} and {{.*}} depth 8 live %{{.+}} scale_a %[[W]][{{.*}}] : tensor<?x?xf32> into %[[ACC]]
+func.func @pair_of_codes(%codes: tensor<?x?xi8>, %scales: tensor<?x?xf32>, %buffer: !staged, %i: index) {
+  %w = gemm.decode <fp8_e4m3[1, 16]> %codes, %scales columns %i
+      : tensor<?x?xi8>, tensor<?x?xf32> -> tensor<?x?xf32>
+  %d = gemm.grid [%i, %i, %i] sizes [%i, %i] schedule #schedule -> tensor<?x?xf32>
+      body(%x: index, %y: index, %z: index) {
+    %acc = gemm.alloc_tile accumulator pair : <16x8xf32>
+    %part = gemm.alloc_tile : <8x16xf16>
+    gemm.load_tile codes %w[%y, %x] into %part : tensor<?x?xf32>, <8x16xf16>
+    gemm.stage_tile %part into %buffer[%y, %x] transposed : <8x16xf16>, !staged
+    gemm.multiply_tiles %buffer[%y, %x], %buffer and %buffer[%x, %y] depth 8 live %i
+        scale_a %w[%y, %x] : tensor<?x?xf32> into %acc : !staged, !staged, <16x8xf32>
+    gemm.yield
+  } epilogue(%first: f32, %second: f32) {
+    gemm.yield %first : f32
+  }
+  return
+}
+
 // CHECK-LABEL: @slices
 // CHECK:      gemm.elementwise(%[[I:.+]], %[[J:.+]]) ->
 // CHECK-NEXT:   gemm.sum_slices %{{.+}}[%[[I]], %[[J]]] : tensor<4x?x?xf32>
@@ -74,7 +98,7 @@ func.func @thread(%a: !x, %p: memref<?xf16>, %i: index, %far: i64, %inside: i1) 
     %sum = gemm.mma %left, %right, %zero : <8x8xf16>, <8x8xf32>
     %e = gemm.fragment_get %sum[%i] : <8x8xf32>
     %changed = gemm.fragment_set %e, %zero[%i] : <8x8xf32>
-    gemm.store %e, %e at [%row, %column]
+    gemm.store %e, %e at [%row, %column] : f32, f32
     gemm.yield
   } epilogue(%sum: f32) {
     gemm.yield %sum : f32

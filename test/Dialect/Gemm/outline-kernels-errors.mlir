@@ -111,3 +111,10 @@ func.func @promise_cannot_hold(%x: tensor<?x?xf32> {gemm.align = 16}) -> tensor<
   %y = tensor.cast %x : tensor<?x?xf32> to tensor<?x6xf32>
   return %y : tensor<?x6xf32>
 }
+
+// -----
+
+// expected-error @below {{the name "zImag" is taken twice}}
+func.func @imaginary_part(%z: complex<f32> {gemm.name = "z"}, %y: f32 {gemm.name = "zImag"}) {
+  return
+}

@@ -89,3 +89,26 @@ func.func @folded_shape(%x: tensor<?xf32>) -> tensor<?x2xf32> {
   }
   return %y : tensor<?x2xf32>
 }
+
+// -----
+
+!z = tensor<?x3x5xcomplex<f32>>
+
+// The manifest shows a column-major matrix as the caller thinks of it.
+// CHECK-LABEL: gemm.program "blas"
+// CHECK:         %[[BATCH:.+]] = gemm.param "arg0_dim0"
+// CHECK-NEXT:    gemm.param "alpha" : f32
+// CHECK-NEXT:    gemm.param "alphaImag" : f32
+// CHECK-NEXT:    %[[FIRST:.+]] = gemm.param "first"
+// CHECK-NEXT:    %[[STEP:.+]] = gemm.param "step"
+// CHECK:         gemm.buffer "arg0" "read" offset %[[FIRST]] sizes{{ ?}}[%[[BATCH]], %c5, %c3] strides{{ ?}}[%[[STEP]], %c1, %c5]
+func.func @blas(
+    %x: !z {gemm.sizes = ["", "", ""], gemm.strides = ["step", ""], gemm.offset = "first", gemm.column_major},
+    %alpha: complex<f32> {gemm.name = "alpha"}) -> !z attributes {gemm.config = "{}"} {
+  %y = gemm.elementwise(%b, %i, %j) -> !z {
+    %v = gemm.element %x[%b, %i, %j] : !z
+    %scaled = complex.mul %v, %alpha : complex<f32>
+    gemm.yield %scaled : complex<f32>
+  }
+  return %y : !z
+}

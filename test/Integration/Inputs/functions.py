@@ -18,6 +18,7 @@ SCHEDULES = [
     "schedule<unit = matrix, tile = [16, 16, 8], stages = 1, prefetch = false>",
     "schedule<unit = matrix, tile = [8, 16, 8], stages = 2, prefetch = true, swizzle = 2>",
     "schedule<unit = matrix, tile = [8, 8, 8], split_k = 2>",
+    "schedule<unit = thread>",
     "schedule<unit = dot>",
     "schedule<unit = dot, split_k = 3>",
 ]
@@ -36,7 +37,7 @@ class Tensor:
 
     @property
     def type(self):
-        sizes = "".join(f"{s}x" if f else "?x" for s, f in zip(self.shape, self.fixed))
+        sizes = "".join(f"{s}x" if f else "?x" for s, f in zip(self.shape, self.fixed, strict=True))
         return f"{self.kind}<{sizes}{self.element}{self.layout}>"
 
 
@@ -82,6 +83,8 @@ class Function:
         if has_gaps:
             names = [f"{name}_ld{dim}" for dim in range(len(port.shape) - 1)]
             attributes.append(f"gemm.strides = {json.dumps(names)}")
+        if port.kind == "tensor" and self.chance(0.1):
+            attributes.append(f'gemm.offset = "{name}_first"')
         rows_fit = len(port.shape) < 2 or port.shape[-1] * BYTES[port.element] % 16 == 0
         if self.is_aligned and (has_gaps or rows_fit or port.fixed[-1]):
             attributes.append("gemm.align = 16")
@@ -235,21 +238,31 @@ class Function:
             operands = [(b, not transposed[1]), (a, not transposed[0])]
             m, n = n, m
 
+        texts = [x.name + " transposed" * flip for x, flip in operands]
+        sums = [self.fresh()]
+        if self.chance(0.15):
+            b = operands[1][0]
+            second = self.declare(Tensor(self.fresh(), b.shape, b.fixed, b.element))
+            texts[1] = texts[1].replace(b.name, f"{b.name} and {second.name}")
+            sums.append(self.fresh())
+
         has_epilogue = self.chance(0.25)
-        results = [self.describe([*batch, m, n])]
+        results = [self.describe([*batch, m, n]) for _ in sums]
+        results[-1].fixed = results[0].fixed
         if has_epilogue:
             results = self.results_like(results[0])
             inputs = self.draw_inputs(results[0].shape)
         self.lines.append(
             f"{join(r.name for r in results)} = gemm.matmul "
-            + join(x.name + " transposed" * flip for x, flip in operands)
+            + join(texts)
             + f" {self.rng.choice(SCHEDULES)} : {join(x.type for x, _ in operands)}"
             + f" -> {join(r.type for r in results)}"
         )
         if has_epilogue:
-            total, position = self.fresh(), [self.fresh() for _ in results[0].shape]
-            self.lines.append(f"epilogue({total}: f32, {join(p + ': index' for p in position)}) {{")
-            self.region([total], inputs, position, results)
+            position = [self.fresh() for _ in results[0].shape]
+            arguments = [f"{s}: f32" for s in sums] + [f"{p}: index" for p in position]
+            self.lines.append(f"epilogue({join(arguments)}) {{")
+            self.region(sums, inputs, position, results)
         return results
 
     def elementwise(self):
@@ -273,7 +286,7 @@ class Function:
         if -1 in own or self.chance(0.1):
             sizes = [
                 self.size_of(tensor, dim % len(tensor.shape))
-                for (tensor, dim), fixed in zip(sources, first.fixed)
+                for (tensor, dim), fixed in zip(sources, first.fixed, strict=True)
                 if not fixed
             ]
         results, position = self.results_like(first), [self.fresh() for _ in sources]
@@ -320,14 +333,14 @@ class Function:
         parts = [(source.shape[at] // factor, source.fixed[at]), (factor, True)]
         dims = [
             (size, fixed, size if fixed else self.size_of(source, dim))
-            for dim, (size, fixed) in enumerate(zip(source.shape, source.fixed))
+            for dim, (size, fixed) in enumerate(zip(source.shape, source.fixed, strict=True))
         ]
         rest = parts[0][0]
         if not source.fixed[at]:
             divisor = self.emit(f"arith.constant {factor} : index")
             rest = self.emit(f"arith.divui {dims[at][2]}, {divisor} : index")
         dims[at : at + 1] = self.rng.sample([(*parts[0], rest), (*parts[1], factor)], 2)
-        shape, fixed, sizes = map(list, zip(*dims))
+        shape, fixed, sizes = map(list, zip(*dims, strict=True))
         result = Tensor(self.fresh(), shape, fixed, source.element)
         self.lines.append(
             f"{result.name} = tensor.expand_shape {source.name} {self.groups(len(shape), at)}"

@@ -27,7 +27,7 @@ def draw_config(rng):
         del kernel["name"]
         keys = rng.sample(list(kernel), 4)
         config["defaults"] = {key: kernel.pop(key) for key in keys[:2]}
-        other = properties.draw_kernel(rng)
+        other = properties.draw_kernel(rng, config["target"])
         config["matrix"] = {key: [kernel[key], other.get(key)] for key in keys[2:]}
     return config
 

@@ -3,9 +3,11 @@
 Each input must give Metal source and a manifest, or a located error.
 """
 
+import collections
 import re
 
 import functions
+import properties
 import seeded
 
 PASSES = [
@@ -27,17 +29,20 @@ NUMBER = r"(?<![\w%.#])\d+(?![.\d])|(?<=x)\d+(?=x)"
 ELEMENT = r"(?:(?<=x)|\b)(?:b?f16|f32)\b"
 NUMBERS = [0, 1, 2, 3, 7, 64, 8192, 2**31 - 1, 2**31, 2**32, 2**62, -1]
 ELEMENTS = ["f16", "bf16", "f32", "f64", "f8E4M3FN", "i1", "i4", "i8", "i32", "index"]
+ELEMENTS += ["complex<f32>", "complex<f16>"]
 # Words that can often stand for each other.
 FAMILIES = [
     ["addf", "mulf", "divf", "remf", "maximumf"],
     ["addi", "subi", "muli", "divui", "divsi", "remui", "shli", "minui", "ceildivsi"],
     ["eq", "ne", "ult", "uge", "slt"],
-    ["matrix", "dot"],
+    ["matrix", "dot", "thread", "tensor"],
+    ["apple7", "apple10", "mac2"],
+    ["q4_0", "q8_0", "q6_k", "gguf_mxfp4", "fp8_e4m3"],
     ["workgroup", "private", "global"],
     ["true", "false"],
     ["@f", "@main", "@half", '@"a b"', '@"1\\0A"', "@Params", "private @f"],
 ]
-OPTIONAL = r" transposed| accumulator| restrict| (?:if|rows|columns|[mnk]) %\w+| \{[^{}\n]*\}"
+OPTIONAL = r" transposed| conjugated| accumulator| pair| codes| restrict| (?:if|rows|columns|[mnk]) %\w+| \{[^{}\n]*\}"
 
 
 def replace_one(rng, text, pattern, choose):
@@ -102,9 +107,18 @@ def is_taken(*command):
     return status == 0
 
 
+def draw_function(rng, stem):
+    """Configs bring the types, groups and encodings that the random functions lack."""
+    if rng.random() < 0.5:
+        return functions.Function(rng).draw()
+    properties.generate(rng, stem.with_suffix(".json"), collections.Counter())
+    log = seeded.must_pass("mcemm", stem.with_suffix(".json"), "--print=ir")
+    return log.partition("\n")[2]
+
+
 def trial(rng, stem, tally):
     path, lowered = stem.with_suffix(".mlir"), stem.with_suffix(".msl.mlir")
-    path.write_text(functions.Function(rng).draw())
+    path.write_text(draw_function(rng, stem))
     level = rng.choice([0, rng.randrange(len(PASSES))])
     if level > 0:
         seeded.must_pass("mcemm-opt", path, *PASSES[:level], "-o", path)

@@ -8,7 +8,13 @@ import re
 
 import seeded
 
-TARGETS = ["apple7", "apple9"]
+# The units of each target, the usual ones more than once.
+TARGETS = {
+    "apple7": ["matrix", "matrix", "matrix", "dot", "dot", "thread"],
+    "apple9": ["matrix", "matrix", "dot"],
+    "apple10": ["tensor", "tensor", "tensor", "matrix", "dot"],
+    "mac2": ["thread", "thread", "dot"],
+}
 # The CPU device does about this many multiply-adds in a tenth of a second.
 MAX_WORK = 1 << 22
 CALLS_PER_KERNEL = 4
@@ -22,39 +28,106 @@ def sometimes(chance, draw):
     return lambda rng, known: draw(rng, known) if rng.random() < chance else None
 
 
-def is_dot(kernel):
-    return kernel["unit"] == "dot"
+def only_if(holds, draw):
+    return lambda rng, known: draw(rng, known) if holds(known) else None
 
 
-def is_staged(kernel):
-    return not is_dot(kernel) and kernel["stages"] > 0
+def is_real(kernel):
+    return kernel["dtype"] in FLOATS
 
 
-def by_unit(matrix, dot):
-    return lambda rng, kernel: rng.choice(dot if is_dot(kernel) else matrix)
+def has_real_result(kernel):
+    return (kernel["dtypeD"] or kernel["dtype"]) in FLOATS
 
 
-def warps_of(warp, matrix, dot):
-    return lambda rng, kernel: kernel[warp] * by_unit(matrix, dot)(rng, kernel)
+def lacks(*keys):
+    return lambda kernel: not any(kernel[key] for key in keys)
+
+
+def draw_transpose(rng, kernel):
+    a, b = rng.choices("ntc" if kernel["dtype"] == "complex64" else "nt", k=2)
+    a = "n" if kernel["encodingA"] or kernel["grouped"] else a
+    return a + ("t" if kernel["weights"] else b)
+
+
+def is_affine(kernel):
+    return kernel["weights"] == "mlx_affine"
+
+
+def has_fp8(kernel):
+    return kernel["weights"] in FP8 or kernel["encodingA"]
+
+
+def is_encoded(kernel):
+    return kernel.get("weights") not in (None, "dense") or kernel.get("encodingA") in FP8
+
+
+def in_whole_blocks(kernel, size):
+    """The least K from `size` on that the kernel's weights allow."""
+    block = kernel.get("groupSize") or BLOCK_LENGTHS.get(kernel.get("weights"), 1)
+    return size + -size % block
+
+
+def by_unit(**choices):
+    return lambda rng, kernel: rng.choice(choices.get(kernel["unit"], [None]))
+
+
+def times(key, draw):
+    return lambda rng, kernel: kernel[key] * draw(rng, kernel)
 
 
 def if_staged(otherwise, *values):
-    return lambda rng, kernel: rng.choice(values) if is_staged(kernel) else otherwise
+    return lambda rng, kernel: rng.choice(values) if kernel["stages"] else otherwise
 
 
+def warp_side(micro_tile, **choices):
+    """The thread unit's choices count micro-tiles."""
+    return lambda rng, kernel: (kernel[micro_tile] or 1) * by_unit(**choices)(rng, kernel)
+
+
+FLOATS = ["f16", "bf16", "f32"]
+FP8 = ["fp8_e4m3", "fp8_e5m2"]
+BLOCK_LENGTHS = {"q4_k": 256, "q6_k": 256, "sparse_2_4": 8} | dict.fromkeys(FP8, 1)
+BLOCK_LENGTHS |= dict.fromkeys(["mlx_affine", "mlx_mxfp4", "q4_0", "q8_0", "gguf_mxfp4"], 32)
 FIXED_SIZE = one_of(0, 1, 1, 2, 3, 7, 8, 16, 24, 33, 48, 64, 64, 96, 100, 128, 256)
 HINT = one_of(1, 2, 5, 16, 100, 4096, 50257)
+FACTOR = one_of(*[None] * 5, True, True, True, 1, -2, "row", "column", "both")
+EXACT_ACTIVATIONS = ["none", "relu"]
+ACTIVATIONS = ["relu", "relu", "gelu", "gelu_erf", "silu", "sigmoid", "tanh", "leaky_relu"]
+SIDES = [8, 16, 24, 32, 40]
+DEPTH = by_unit(matrix=SIDES, tensor=[16, 32], thread=[4, 8, 12], dot=[32, 64, 96, 128, 256])
+ENCODED_DEPTH = by_unit(matrix=[*SIDES, 64], tensor=[16, 32], thread=[8, 16], dot=[256, 512, 1024])
 
 # Each row draws one key, and sees the rows above it. None leaves the key out.
 MEANING = {
-    "dtype": one_of("f16", "bf16", "f32"),
-    "transpose": one_of("nn", "nt", "tn", "tt"),
-    "alpha": one_of(False, False, True, -0.5, 2),
-    "beta": one_of(False, False, True, True, 1, -2),
-    "bias": one_of(False, True),
-    "activation": one_of(
-        *["none"] * 7, "relu", "relu", "gelu", "gelu_erf", "silu", "sigmoid", "tanh"
+    "dtype": one_of(*FLOATS, *FLOATS, "i8", "complex64"),
+    "dtypeB": only_if(is_real, sometimes(0.2, one_of(*FLOATS))),
+    "dtypeD": only_if(lambda k: k["dtype"] != "complex64", sometimes(0.3, one_of(*FLOATS))),
+    "weights": only_if(is_real, sometimes(0.4, one_of("mlx_affine", *BLOCK_LENGTHS))),
+    "bits": only_if(is_affine, one_of(2, 3, 4, 5, 6, 8)),
+    "groupSize": only_if(is_affine, one_of(32, 64, 128)),
+    "encodingA": only_if(is_real, sometimes(0.06, one_of(*FP8))),
+    "scaleBlockK": only_if(has_fp8, sometimes(0.6, one_of(16, 32, 128))),
+    "scaleBlockM": only_if(lambda k: k["encodingA"] and k["scaleBlockK"], one_of(1, 1, 4)),
+    "scaleBlockN": only_if(lambda k: k["weights"] in FP8 and k["scaleBlockK"], one_of(1, 8, 128)),
+    "batched": sometimes(0.2, one_of(True)),
+    "grouped": only_if(lacks("batched"), sometimes(0.15, one_of(True))),
+    "transpose": draw_transpose,
+    "bufferOffsets": sometimes(0.15, one_of(True)),
+    "gated": only_if(has_real_result, sometimes(0.15, one_of(True))),
+    "layout": only_if(
+        lacks("grouped", "gated", "weights", "encodingA"), sometimes(0.25, one_of("column"))
     ),
+    "alpha": FACTOR,
+    "beta": only_if(lacks("gated"), FACTOR),
+    "bias": one_of(None, None, None, True, True, "row"),
+    "activation": only_if(has_real_result, sometimes(0.4, one_of(*ACTIVATIONS))),
+    "slope": only_if(lambda k: k["activation"] == "leaky_relu", one_of(None, 0.25, -2)),
+    "epilogue": only_if(has_real_result, sometimes(0.1, one_of("%y = math.absf %x : f32"))),
+    "residual": sometimes(0.15, one_of(True)),
+    "preactivation": sometimes(0.15, one_of(True)),
+    "clampMin": only_if(has_real_result, sometimes(0.1, one_of(-6, 0))),
+    "clampMax": only_if(has_real_result, sometimes(0.1, one_of(0.5, 20))),
     "M": sometimes(0.3, FIXED_SIZE),
     "N": sometimes(0.3, FIXED_SIZE),
     "K": sometimes(0.3, FIXED_SIZE),
@@ -65,14 +138,22 @@ MEANING = {
     "hintK": sometimes(0.2, HINT),
 }
 SCHEDULE = {
-    "unit": one_of("matrix", "matrix", "dot"),
-    "warpM": by_unit([8, 16, 24, 32, 40], [1, 1, 2, 3, 4, 8]),
-    "warpN": by_unit([8, 16, 24, 32, 40], [1, 2, 4, 4, 8, 16, 32, 64]),
-    "warpK": by_unit([8, 16, 24, 32, 40], [32, 64, 96, 128, 256]),
-    "tileM": warps_of("warpM", [1, 2, 2, 3], [1, 1, 2]),
-    "tileN": warps_of("warpN", [1, 2, 2, 3], [1, 2, 3]),
-    "tileK": warps_of("warpK", [1], [1, 1, 2, 3]),
-    "stages": by_unit([0, 0, 1, 1, 2, 2, 3, 4], [0]),
+    "unit": lambda rng, kernel: rng.choice(TARGETS[kernel["target"]]),
+    "threadM": by_unit(thread=[1, 2, 3, 4, 8]),
+    "threadN": by_unit(thread=[1, 2, 3, 4, 8]),
+    "unroll": by_unit(thread=[1, 2, 4]),
+    "relaxedPrecision": by_unit(tensor=[None, False]),
+    "warpM": warp_side(
+        "threadM", thread=[1, 3, 4, 8], matrix=SIDES, tensor=[16, 32], dot=[1, 1, 2, 3, 4, 8]
+    ),
+    "warpN": warp_side(
+        "threadN", thread=[2, 4, 5, 8], matrix=SIDES, tensor=[16, 32, 48], dot=[1, 2, 4, 8, 32, 64]
+    ),
+    "warpK": lambda rng, kernel: (ENCODED_DEPTH if is_encoded(kernel) else DEPTH)(rng, kernel),
+    "tileM": times("warpM", one_of(1, 1, 2, 2, 3)),
+    "tileN": times("warpN", one_of(1, 1, 2, 2, 3)),
+    "tileK": times("warpK", by_unit(matrix=[1], tensor=[1], thread=[1], dot=[1, 1, 2, 3])),
+    "stages": by_unit(matrix=[0, 0, 1, 1, 2, 2, 3, 4], tensor=[0, 1, 2], thread=[0, 1, 2], dot=[0]),
     "padding": if_staged(0, 0, 4, 8, 12, 16, 32),
     "prefetch": if_staged(False, False, True),
     "swizzle": one_of(1, 1, 1, 2, 3, 4, 8),
@@ -83,9 +164,10 @@ GIVEN = [1, 1, 1, 0.5, 0]
 ALL_FIXED = 0.15
 
 
-def scalar(name, *values):
+def param(key, name, *values):
+    """Sets the parameter `name` of a kernel whose `key` is true."""
     return lambda rng, config: (
-        ["--param", f"{name}={rng.choice(values)}"] if config.get(name) is True else []
+        ["--param", f"{name}={rng.choice(values)}"] if config.get(key) is True else []
     )
 
 
@@ -97,29 +179,41 @@ def alias(rng, config):
     return ["--alias"] if config.get("beta") and rng.random() < 0.4 else []
 
 
+def shared_batches(rng, config):
+    """The matrices of a batch of inputs may be one and the same, or overlap."""
+    if not config.get("batched") or is_encoded(config) or rng.random() < 0.5:
+        return []
+    return ["--param", f"stride{rng.choice('AB')}={rng.choice([0, 0, 64])}"]
+
+
 # Each row draws options of mcemm-run, given the kernel's resolved config.
 CALL = [
     flag("--pad", 0, 0, 1, 3, 8),
     flag("--offset", 0, 1, 3),
     flag("--seed", *range(1, 1000)),
     flag("--device-option", "order=forward", "order=reversed", "order=shuffled"),
-    scalar("alpha", 1, 0, -1, 0.5, 3),
-    scalar("beta", 0, 0, 1, -1, 0.25),
+    param("alpha", "alpha", 1, 0, -1, 3),
+    param("beta", "beta", 0, 0, 1, -1, 2),
+    param("batched", "batch", 0, 1, 2, 2, 3),
+    param("grouped", "groups", 1, 2, 5, 40),
+    shared_batches,
     alias,
 ]
 
 
-def draw_kernel(rng):
-    kernel = {}
+def draw_kernel(rng, target):
+    kernel = {"target": target}
     for key, draw in (MEANING | SCHEDULE).items():
         kernel[key] = draw(rng, kernel)
     if rng.random() < ALL_FIXED:
         kernel |= {size: FIXED_SIZE(rng, kernel) for size in "MNK"}
+    if kernel["K"]:
+        kernel["K"] = in_whole_blocks(kernel, kernel["K"])
     share = rng.choice(GIVEN)
     return {
         key: value
         for key, value in kernel.items()
-        if value is not None and (key in MEANING or rng.random() < share)
+        if value is not None and (key in MEANING or (key in SCHEDULE and rng.random() < share))
     }
 
 
@@ -132,18 +226,23 @@ def draw_size(rng, tile, most_tiles):
     return max(whole + rng.choice([-1, 0, 0, 1]), 1) if kind < 0.6 else rng.randint(1, whole + tile)
 
 
-def draw_shape(rng, config):
+def draw_shape(rng, config, requires):
     most_tiles = {"M": 2 + config["swizzle"] // 2, "N": 3, "K": 2 + config["stages"]}
     most_tiles["K"] += min(config["splitK"], 8)
     shape = {d: config.get(d, draw_size(rng, config["tile" + d], most_tiles[d])) for d in "MNK"}
     free = [d for d in "MNK" if d not in config]
     while free and shape["M"] * shape["N"] * shape["K"] > MAX_WORK:
         shape[max(free, key=shape.get)] //= 2
+    # Encoded rows are dense, so their blocks and their alignment restrict K.
+    rules = [r.replace("/", "//") for r in requires if set(re.findall(r"[A-Za-z]\w*", r)) == {"K"}]
+    while not all(eval(rule, {"K": shape["K"]}) for rule in rules if "%" in rule):
+        shape["K"] += 1
     return "x".join(map(str, shape.values()))
 
 
 def draw_config(rng):
-    return {"target": rng.choice(TARGETS), "kernels": [{"name": "product"} | draw_kernel(rng)]}
+    target = rng.choice(list(TARGETS))
+    return {"target": target, "kernels": [{"name": "product"} | draw_kernel(rng, target)]}
 
 
 def generate(rng, path, tally):
@@ -161,13 +260,15 @@ def generate(rng, path, tally):
 def trial(rng, stem, tally):
     generate(rng, stem.with_suffix(".json"), tally)
     manifest = stem.with_suffix(".manifest.json")
-    config = json.loads(manifest.read_text())["kernels"][0]["config"]
+    kernel = json.loads(manifest.read_text())["kernels"][0]
+    config = kernel["config"]
     # With all sizes fixed, calls differ only in their data and pointers.
     for _ in range(2 if all(size in config for size in "MNK") else CALLS_PER_KERNEL):
         options = [word for draw in CALL for word in draw(rng, config)]
-        options += ["--shape", draw_shape(rng, config)]
+        options += ["--shape", draw_shape(rng, config, kernel.get("requires", []))]
         log = seeded.must_pass("mcemm-run", manifest, "-j1", "--verbose", *options)
-        if config["activation"] in ("none", "relu") and "integers: within" in log:
+        is_exact = config["activation"] in EXACT_ACTIVATIONS and not is_encoded(config)
+        if is_exact and "integers: within" in log:
             raise seeded.Failure(log + "Integer data should give an exact result.\n")
         tally["cases"] += log.count(" --data ")
 

@@ -1,0 +1,54 @@
+// RUN: mcemm-opt %s --tile-gemm --peel-edges --partition-warps | mcemm-opt | FileCheck %s
+// RUN: mcemm %s -o %t.metal
+// RUN: FileCheck %s --check-prefix=METAL < %t.metal
+// RUN: mcemm-run %t.manifest.json --device cpu --shape 70x33x45,1x1x1,64x32x0
+
+module attributes {gemm.target = #gemm.target<apple10>} {
+
+// One multiply serves interior and edge tiles, and a SIMD-group with no part skips it.
+// CHECK-LABEL: @in_place
+// CHECK:       %[[ACC:.+]] = gemm.alloc_cooperative transpose_b {{.*}} : <32x16xf32>
+// CHECK:       scf.for
+// CHECK:         gemm.keep_in_step
+// CHECK:         scf.if
+// CHECK:           %[[A:.+]] = gemm.view_tile {{.*}} : tensor<?x?xf16>, <32x32xf16>
+// CHECK:           %[[B:.+]] = gemm.view_tile {{.*}} : tensor<?x?xf16>, <16x32xf16>
+// CHECK-NEXT:      gemm.multiply_views %[[A]], %[[B]] into %[[ACC]]
+// CHECK-NOT:   gemm.multiply_views
+// CHECK:       gemm.slot_count %[[ACC]]
+// CHECK:         %[[VALID:.+]] = gemm.slot_valid %[[ACC]][%[[SLOT:.+]]]
+// CHECK-NEXT:    scf.if %[[VALID]]
+// CHECK-NEXT:      gemm.slot_position %[[ACC]][%[[SLOT]]]
+// CHECK:           %[[SUM:.+]] = gemm.slot_get %[[ACC]][%[[SLOT]]]
+// CHECK-NEXT:      gemm.store %[[SUM]]
+
+// The sums are zeroed, K is dynamic, and each tensor starts at its own tile.
+// METAL-LABEL: kernel void in_place(
+// METAL:       matmul2d_descriptor(32, 16, int(dynamic_extent), false, true, false,
+// METAL:       acc[i] = 0.0f;
+// METAL:       threadgroup_barrier(mem_flags::mem_none);
+// METAL:       DeviceF16Tensor a((device half *)arg0_ptr, dextents<int, 2>(int(depth), int(rows)),
+// METAL:       matmul.run(a, b, acc);
+// METAL:       arg0_ptr += 32;
+func.func @in_place(%a: tensor<?x?xf16>, %b: tensor<?x?xf16>) -> tensor<?x?xf32> {
+  %d = gemm.matmul %a, %b transposed
+      schedule<unit = tensor, tile = [64, 32, 32], warp = [32, 16], stages = 0>
+      : tensor<?x?xf16>, tensor<?x?xf16> -> tensor<?x?xf32>
+  return %d : tensor<?x?xf32>
+}
+
+// CHECK-LABEL: @staged
+// CHECK-NOT:   gemm.keep_in_step
+// CHECK:       gemm.view_tile {{.*}} #gpu.address_space<workgroup>>, <16x16xf32>
+
+// METAL-LABEL: kernel void staged(
+// METAL:       matmul2d_descriptor(16, 16, int(dynamic_extent), true, false, false,
+// METAL:       ThreadgroupF32Tensor a(
+func.func @staged(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %d = gemm.matmul %a transposed, %b
+      schedule<unit = tensor, tile = [32, 32, 16], warp = [16, 16], stages = 1>
+      : tensor<?x?xf32>, tensor<?x?xf32> -> tensor<?x?xf32>
+  return %d : tensor<?x?xf32>
+}
+
+}
