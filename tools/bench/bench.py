@@ -36,7 +36,7 @@ def count_work(options: argparse.Namespace) -> None:
 
 def prepare_plan(options: argparse.Namespace) -> None:
     tools = Tools(options.tools)
-    notes: Json = {"race": bool(options.race), "work": []}
+    notes: Json = {"race": bool(options.race), "work": {}}
     if options.race:
         lineups = race.line_up(tools, options.race)
     else:
@@ -70,7 +70,11 @@ def print_report(options: argparse.Namespace) -> None:
 
         chart.draw(results, options.out / "chart.png")
         work = results.notes["work"]
-        measured = [*targets.speed_targets(results), *targets.work_targets(work)]
+        measured = [
+            *targets.speed_targets(results),
+            *targets.quantized_targets(results),
+            *targets.work_targets(work),
+        ]
         parts = report.group_tables(results) + ([report.work_table(work)] if work else [])
         parts += [report.machine(results), report.target_table(measured)]
     text = "\n\n".join(parts) + "\n"

@@ -24,6 +24,29 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "clamp": {"bias": "row", "activation": "leaky_relu", "clampMin": -1, "clampMax": 2},
     "preactivation": {"bias": True, "activation": "gelu", "preactivation": True},
     "gated": {"activation": "silu", "gated": True},
+    **{
+        f"affine{bits}": {"weights": "mlx_affine", "bits": bits, "groupSize": 64}
+        for bits in (2, 3, 4, 5, 6, 8)
+    },
+    "mxfp4": {"weights": "mlx_mxfp4"},
+    "fp8-blocks": {"weights": "fp8_e4m3", "encodingA": "fp8_e4m3", "scaleBlockK": 128},
+    "2:4": {"weights": "sparse_2_4"},
+    **{
+        name: {"weights": name}
+        for name in ("q4_0", "q8_0", "q4_k", "q6_k", "gguf_mxfp4", "fp8_e4m3", "fp8_e5m2")
+    },
+}
+FOUR_BIT_VARIANTS = ("affine4", "mxfp4", "q4_0", "q4_k", "gguf_mxfp4")
+# The values and bytes in a block of each format that has no parameters, scales included.
+BLOCKS = {
+    "mlx_mxfp4": (32, 17),
+    "q4_0": (32, 18),
+    "q8_0": (32, 34),
+    "q4_k": (256, 144),
+    "q6_k": (256, 210),
+    "gguf_mxfp4": (32, 17),
+    "fp8_e4m3": (1, 1),
+    "fp8_e5m2": (1, 1),
 }
 
 
@@ -91,11 +114,25 @@ class Case:
     @property
     def least_bytes(self) -> int:
         """A and B read once and D written once."""
-        shapes = {matrix: self.stored_shape(matrix) for matrix in "ABD"}
-        return sum(
-            self.count(matrix) * rows * columns * self.element_bytes(matrix)
-            for matrix, (rows, columns) in shapes.items()
-        )
+        sizes = {"A": self.element_bytes("A"), "B": self.weight_bytes, "D": self.element_bytes("D")}
+        elements = {name: self.count(name) * math.prod(self.stored_shape(name)) for name in sizes}
+        return round(sum(elements[name] * size for name, size in sizes.items()))
+
+    @property
+    def weights(self) -> str:
+        """B's encoding; empty if it is dense."""
+        return str(self.settings.get("weights", ""))
+
+    @property
+    def weight_bytes(self) -> float:
+        """What an element of B takes, with its share of scales and indices."""
+        element = self.element_bytes("B")
+        if self.weights == "mlx_affine":
+            return float(self.settings["bits"] / 8 + 2 * element / self.settings["groupSize"])
+        if self.weights == "sparse_2_4":
+            return element / 2 + 1 / 8
+        values, size = BLOCKS.get(self.weights, (1, element))
+        return size / values
 
     # In the methods below, `matrix` is A, B or D.
 
@@ -162,6 +199,10 @@ GEMV = Case(1, 14336, 4096, cold=True)
 COLUMN_MAJOR = square(4096, "f16", "nn", "column-major")
 BATCHED = replace(square(4096), batch=2)
 GROUPED = Case(4096, 4096, 2048, experts=64)
+
+
+def quantized(variant: str, rows: int) -> Case:
+    return replace(GEMV, variant=variant, m=rows, cold=rows <= 16)
 
 
 def dense() -> Iterator[Case]:
@@ -250,6 +291,14 @@ def long_k() -> Iterator[Case]:
         yield Case(side, side, k, "f32", "nn")
 
 
+def encoded() -> Iterator[Case]:
+    """Every format, after the dense product that it is judged by."""
+    for rows in (1, 512):
+        yield quantized("", rows)
+        yield from (quantized(name, rows) for name, keys in VARIANTS.items() if "weights" in keys)
+    yield from (quantized("affine4", rows) for rows in (2, 4, 8, 16))
+
+
 GROUPS = {
     "dense": list(dense()),
     "squares": list(squares()),
@@ -263,4 +312,5 @@ GROUPS = {
     "layouts": list(layouts()),
     "attention": list(attention()),
     "mac2": list(mac2()),
+    "quantized": list(encoded()),
 }

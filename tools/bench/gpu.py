@@ -52,7 +52,7 @@ class Program:
         return value.value
 
     def launch(self, copy: int) -> None:
-        buffers = {**self.buffers, "B": self.operands.weights[copy]}
+        buffers = {**self.buffers, **self.operands.weights[copy]}
         stream = ctypes.c_void_p(torch.cuda.current_stream().cuda_stream)
         for function, dispatch in zip(self.functions, self.entry.dispatches, strict=True):
             pointers = [ctypes.c_void_p(buffers[name].data_ptr()) for name in dispatch["bindings"]]

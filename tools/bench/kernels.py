@@ -63,7 +63,7 @@ class Kernel:
     def write(self, folder: Path) -> Path:
         """Writes the source and a manifest, and returns the manifest's path."""
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "kernel.metal").write_text(self.source)
+        (folder / "kernel.metal").write_text(self.source, "utf-8")
         head = {"version": 1, "source": "kernel.metal", "target": self.target}
         manifest = {**head, "languageVersion": self.language_version, "kernels": [self.manifest]}
         path = folder / "kernel.manifest.json"

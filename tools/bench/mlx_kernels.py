@@ -1,4 +1,4 @@
-"""MLX's kernels, instantiated from the headers of the installed package.
+"""MLX's dense kernels, instantiated from the headers of the installed package.
 
 Each function gives every instance that MLX ships and that can compute the case, whichever Apple
 GPU it is meant for. The benchmark takes the fastest.
@@ -6,20 +6,27 @@ GPU it is meant for. The benchmark takes the fastest.
 
 import math
 from collections.abc import Iterator
-from importlib import metadata
-from pathlib import Path
 from typing import NamedTuple
 
+import mlx_quantized
 from cases import ELEMENT_BYTES, Case, ceil_div
 from kernels import (
     SIZE_FIELDS,
-    BenchError,
     Json,
     Kernel,
     count_tiles,
     describe_dispatch,
     describe_product,
     describe_settings,
+)
+from mlx_source import (
+    HEADERS,
+    METAL_TYPES,
+    add_constants,
+    function_constants,
+    make_kernel,
+    spell,
+    steel_source,
 )
 
 
@@ -54,37 +61,6 @@ TILES = [
 GEMV_BLOCKS = [(4, 1, 1, 32, 1, 4), (4, 1, 1, 32, 4, 4), (8, 1, 1, 32, 4, 4), (1, 1, 8, 4, 4, 4)]
 GEMV_T_BLOCKS = [(1, 2, 8, 4, 4, 4), (1, 4, 8, 4, 4, 4), (1, 16, 8, 4, 4, 4), (1, 16, 4, 8, 4, 4)]
 
-METAL_TYPES = {"f16": "half", "bf16": "bfloat16_t", "f32": "float", "complex64": "complex64_t"}
-HEADERS = "mlx/backend/metal/kernels"
-
-
-def version() -> str:
-    try:
-        return metadata.version("mlx")
-    except metadata.PackageNotFoundError:
-        raise BenchError("the mlx package is not installed; run `tools/dev bench`") from None
-
-
-def _kernel(label: str, source: str, manifest: Json) -> Kernel:
-    include = Path(str(metadata.distribution("mlx").locate_file("mlx/include")))
-    return Kernel(label, source, manifest, include=include)
-
-
-def _arguments(*values: object) -> str:
-    return ", ".join(
-        str(value).lower() if isinstance(value, bool) else str(value) for value in values
-    )
-
-
-def _function_constants(values: dict[int, bool]) -> str:
-    return "".join(f"MCEMM_FUNCTION_CONSTANT({_arguments(*item)})\n" for item in values.items())
-
-
-def _steel_source(header: str, *instances: str) -> str:
-    headers = ("utils.h", "steel/gemm/gemm.h", f"steel/gemm/kernels/{header}")
-    includes = "".join(f'#include "{HEADERS}/{name}"\n' for name in headers)
-    return includes + "".join(f"instantiate_kernel({instance})\n" for instance in instances)
-
 
 def _transposes(case: Case) -> list[bool]:
     return [letter == "t" for letter in case.transpose]
@@ -96,9 +72,9 @@ def _tile_counts(tile: Tile) -> dict[str, str]:
 
 def steel(case: Case, tile: Tile) -> Kernel:
     aligned = {200: case.m % tile.m == 0, 201: case.n % tile.n == 0, 202: case.k % tile.k == 0}
-    arguments = _arguments(METAL_TYPES[case.dtype], *tile, *_transposes(case), "float")
-    source = _function_constants({10: False, 100: False, 110: False, **aligned})
-    source += _steel_source("steel_gemm_fused.h", f'"steel", gemm, {arguments}')
+    arguments = spell(METAL_TYPES[case.dtype], *tile, *_transposes(case), "float")
+    source = function_constants({10: False, 100: False, 110: False, **aligned})
+    source += steel_source(["steel/gemm/kernels/steel_gemm_fused.h"], f'"steel", gemm, {arguments}')
     batch_strides: dict[str, str] = {}
     for matrix in "ABD":  # Each has 64 bits.
         stride = case.batch_stride(matrix) if case.batch > 1 else 0
@@ -114,7 +90,7 @@ def steel(case: Case, tile: Tile) -> Kernel:
     manifest = describe_product(case, [dispatch], fields)
     unit = case.align // ELEMENT_BYTES[case.dtype]
     manifest["requires"] += [f"stride{matrix} % {unit} == 0" for matrix in "ABD"]
-    return _kernel(str(tile), source, manifest)
+    return make_kernel(str(tile), source, manifest)
 
 
 def split_k(case: Case) -> Iterator[Kernel]:
@@ -129,9 +105,9 @@ def split_k(case: Case) -> Iterator[Kernel]:
 
     element = METAL_TYPES[case.dtype]
     aligned = (m % tile.m == 0 and n % tile.n == 0, k % tile.k == 0)
-    arguments = _arguments(element, "float", *tile, *_transposes(case), *aligned)
-    source = _steel_source(
-        "steel_gemm_splitk.h",
+    arguments = spell(element, "float", *tile, *_transposes(case), *aligned)
+    source = steel_source(
+        ["steel/gemm/kernels/steel_gemm_splitk.h"],
         f'"slices", gemm_splitk, {arguments}',
         f'"sum", gemm_splitk_accum, float, {element}',
     )
@@ -151,22 +127,18 @@ def split_k(case: Case) -> Iterator[Kernel]:
             (width, height),
         ),
     ]
-    kernel = _kernel(f"{tile} splitK={parts}", source, describe_product(case, dispatches, fields))
+    kernel = make_kernel(
+        f"{tile} splitK={parts}", source, describe_product(case, dispatches, fields)
+    )
     pitch = case.leading_dimension("D")
     kernel.manifest["requires"] += [
         f"partK % {tile.k} == 0",
         f"partStride % {math.gcd(pitch, 4)} == 0",
     ]
-    kernel.constants = {"count": parts, "stride": m * pitch, "pitch": pitch}
+    add_constants(kernel, count=parts, stride=m * pitch, pitch=pitch)
     partials = {"name": "partials", "type": "f32", "access": "scratch", "align": 16}
-    partials_layout = {"shape": ["parts * partStride"], "strides": ["1"]}
-    kernel.manifest["buffers"] += [
-        {**partials, **partials_layout, "bytes": "parts * partStride * 4"},
-        *(
-            {"name": name, "type": "i32", "access": "read", "shape": [], "strides": []}
-            for name in kernel.constants
-        ),
-    ]
+    layout = {"shape": ["parts * partStride"], "strides": ["1"], "bytes": "parts * partStride * 4"}
+    kernel.manifest["buffers"].append(partials | layout)
     yield kernel
 
 
@@ -176,7 +148,7 @@ def _gemv_source(case: Case, call: str) -> str:
     MLX's own entry points take each size in a buffer of its own, where a manifest's promise that
     rows are aligned would not reach it.
     """
-    return f"""{_function_constants({0: False, 1: False})}#include "{HEADERS}/gemv.h"
+    return f"""{function_constants({0: False, 1: False})}#include "{HEADERS}/gemv.h"
 using Element = {METAL_TYPES[case.dtype]};
 struct Sizes {{ int M, N, K, lda, ldb, ldd; }};
 constant float one = 1.0f;
@@ -197,7 +169,7 @@ def gemv(case: Case) -> Iterator[Kernel]:
     for block in GEMV_BLOCKS if by_rows else GEMV_T_BLOCKS:
         routine = "GEMVKernel" if by_rows else "GEMVTKernel"
         call = (
-            f"{routine}<Element, {_arguments(*block, False)}>::run(B, A, nullptr, D, sizes.K, "
+            f"{routine}<Element, {spell(*block, False)}>::run(B, A, nullptr, D, sizes.K, "
             "sizes.N, sizes.ldb, one, one, sizes.M, nullptr, group, position, warp, lane)"
         )
         outputs = math.prod(block[0::2] if by_rows else block[1::2])
@@ -207,7 +179,7 @@ def gemv(case: Case) -> Iterator[Kernel]:
         manifest = describe_product(case, [dispatch])
         if not by_rows and case.n % 4 == 0:  # The last thread starts at column N - 4.
             manifest["requires"].append("N % 4 == 0")
-        yield _kernel(label, _gemv_source(case, call), manifest)
+        yield make_kernel(label, _gemv_source(case, call), manifest)
 
 
 def gemv_wide(case: Case) -> Iterator[Kernel]:
@@ -225,11 +197,13 @@ def gemv_wide(case: Case) -> Iterator[Kernel]:
         grid = [str(passes), count_tiles("N", 4)]
         dispatch = describe_dispatch("rows", "A B D params", grid, (32, lanes // 8))
         manifest = describe_product(case, [dispatch])
-        yield _kernel(f"gemv_wide {rows}x{lanes}", _gemv_source(case, call), manifest)
+        yield make_kernel(f"gemv_wide {rows}x{lanes}", _gemv_source(case, call), manifest)
 
 
 def contenders(case: Case) -> list[Kernel]:
     """None for a case that these kernels cannot compute, such as one with an activation."""
+    if case.weights in mlx_quantized.FAMILIES and case.batch == case.experts == 1:
+        return list(mlx_quantized.contenders(case))
     if case.variant or case.experts > 1 or case.dtype not in METAL_TYPES:
         return []
     if case.batch > 1 or case.dtype == "complex64":

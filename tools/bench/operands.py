@@ -7,6 +7,7 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
+import formats
 import torch  # type: ignore[import-not-found, unused-ignore]
 from cases import Case
 
@@ -30,9 +31,9 @@ ACTIVATIONS = {
 
 # Inputs are scaled so that a typical sum is 1, where activations are not yet linear. An element
 # may be off by SUMMING and by ROUNDING of its own size, so integers must be exact. Fast mode cuts
-# f32 operands to 11 bits.
+# f32 operands to 11 bits, and a kernel may do the same to the weights that it decodes.
 ROUNDING = {"f16": 2**-10, "bf16": 2**-7, "f32": 2**-23, "complex64": 2**-23, "i32": 0}
-SUMMING, SUMMING_TF32 = 2**-9, 2**-7
+SUMMING, SUMMING_CUT = 2**-9, 2**-7
 I8_VARIANCE = 256**2 / 12
 # Every byte of an output starts as this, which makes any float a NaN.
 POISON = 0xFF
@@ -49,15 +50,17 @@ def widen(tensor: Tensor) -> Tensor:
 
 
 class Operands:
-    """`buffers` has the manifest's names. `weights` are copies of B that fill `weights_bytes`."""
+    """`buffers` has the manifest's names. `weights` are copies of B's that fill `weights_bytes`."""
 
     def __init__(self, case: Case, device: str, weights_bytes: int = 1) -> None:
         self.case, self.device = case, device
         self.buffers: dict[str, Tensor] = {}
         self.expected = self._make_inputs_and_results()
         self.buffers |= {name: self._allocate("D") for name in self.expected}
-        b = self.buffers["B"]
-        self.weights = [b, *(b.clone() for _ in range(math.ceil(weights_bytes / b.nbytes) - 1))]
+        parts = {name: part for name, part in self.buffers.items() if name.startswith("B")}
+        copies = math.ceil(weights_bytes / sum(part.nbytes for part in parts.values()))
+        self.weights = [parts]
+        self.weights += [{name: parts[name].clone() for name in parts} for _ in range(copies - 1)]
 
     def view(self, storage: Tensor, matrix: str) -> Tensor:
         """The matrices, with no padding and whichever way they are stored."""
@@ -77,13 +80,22 @@ class Operands:
             storage.normal_(std=deviation)
         return self.view(storage, like)
 
+    def _add_parts(self, name: str, encoded: formats.Encoded) -> Tensor:
+        parts, values = encoded
+        self.buffers |= {name + suffix: part for suffix, part in parts.items()}
+        return values
+
     def _add_vector(self, name: str, length: int, dtype: str, scale: float = 1) -> Tensor:
         values = (0.5 + torch.rand(length, device=self.device)) * scale
         self.buffers[name] = values.to(TYPES[dtype])
         return widen(self.buffers[name])
 
     def _multiply(self, a: Tensor, name: str) -> Tensor:
-        b = self._add_matrix(name, "B", 1 / math.sqrt(self.case.repeats))
+        if self.case.weights:
+            encoded = formats.make_weights(self.case, TYPES[self.case.dtype], self.device)
+            b = self._add_parts(name, encoded).mT
+        else:
+            b = self._add_matrix(name, "B", 1 / math.sqrt(self.case.repeats))
         if self.case.experts == 1:
             return a @ widen(b) * self.case.repeats
         offsets = share_rows(self.case)
@@ -93,7 +105,10 @@ class Operands:
 
     def _make_inputs_and_results(self) -> dict[str, Tensor]:
         case, settings = self.case, self.case.settings
-        a = widen(self._add_matrix("A", "A", 1 / math.sqrt(case.k * case.repeats)))
+        if "encodingA" in settings:
+            a = self._add_parts("A", formats.make_activations(case, self.device))
+        else:
+            a = widen(self._add_matrix("A", "A", 1 / math.sqrt(case.k * case.repeats)))
         x = self._multiply(a, "B")
         if settings.get("alpha") == "both":
             scale = 1 / (I8_VARIANCE * math.sqrt(case.k)) if case.dtype == "i8" else 1
@@ -120,12 +135,12 @@ class Operands:
     def measure_error(self, mode: str) -> float:
         """The largest error in any element of an output. Above 1 is wrong."""
         case = self.case
-        is_cut = mode == "fast" and case.element_bytes("A") >= 4
+        is_cut = case.weights or (mode == "fast" and case.element_bytes("A") >= 4)
         worst = 0.0
         for name, expected in self.expected.items():
             storage = self.buffers[name]
             allowed = ROUNDING[case.element_type("D")] * expected.abs()
-            allowed += SUMMING_TF32 if is_cut else SUMMING
+            allowed += SUMMING_CUT if is_cut else SUMMING
             error = float(((widen(self.view(storage, "D")) - expected).abs() / allowed).max())
             gaps = storage.view(torch.uint8)[..., case.stored_shape("D")[1] * storage.itemsize :]
             if not (math.isfinite(error) and bool((gaps == POISON).all())):
@@ -142,7 +157,7 @@ class Operands:
     def multiply(self, copy: int) -> None:
         """D = A * B by PyTorch, which on a GPU is one call to cuBLAS."""
         a, d = self.view(self.buffers["A"], "A"), self.view(self.buffers["D"], "D")
-        b = self.view(self.weights[copy], "B")
+        b = self.view(self.weights[copy]["B"], "B")
         if self.case.batch > 1:
             torch.bmm(a, b, out=d)
         else:

@@ -11,7 +11,8 @@ from itertools import product
 from pathlib import Path
 
 import mlx_kernels
-from cases import GROUPS, MODES, MULTIPLY_LOOP, Case
+import mlx_source
+from cases import GROUPS, MODES, MULTIPLY_LOOP, Case, quantized
 from kernels import BenchError, Json, Kernel, Tools, describe_dispatch, describe_product, evaluate
 from plan import CEILING, MLX, OURS, Entry, Heat, Plan
 
@@ -63,8 +64,13 @@ def line_up_groups(tools: Tools, groups: Sequence[str], pattern: str) -> list[Li
     return [line_up(tools, group, case) for group, case in cases]
 
 
-def count_work(tools: Tools) -> list[Json]:
-    """Ours and MLX's at each of its three main tiles, counted on the CPU device."""
+def count_work(tools: Tools) -> Json:
+    """What the CPU device counts, which does not depend on any GPU."""
+    return {"tiles": count_tiles(tools), "weightBytesRatio": count_weight_bytes(tools)}
+
+
+def count_tiles(tools: Tools) -> list[Json]:
+    """Ours and MLX's at each of its three main tiles."""
 
     def count(tile: mlx_kernels.Tile, kind: tuple[str, str]) -> Json:
         case = replace(WORK_CASE, dtype=kind[0], transpose=kind[1])
@@ -74,6 +80,18 @@ def count_work(tools: Tools) -> list[Json]:
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(lambda job: count(*job), product(mlx_kernels.TILES[:3], WORK_KINDS)))
+
+
+def count_weight_bytes(tools: Tools) -> float:
+    """How many times as many bytes of 4-bit weights are read for eight rows as for one."""
+
+    def count(rows: int) -> int:
+        case = quantized("affine4", rows)
+        # The schedule is the one for the whole layer, on a slice of it.
+        work = tools.count_work(tools.generate(case, {}), replace(case, n=128))
+        return sum(size for name, size in work["loadedBytes"].items() if name.startswith("B"))
+
+    return count(8) / count(1)
 
 
 def make_entry(case: Case, owner: str, kernel: Kernel, mode: str, ptx: str) -> Entry:
@@ -118,4 +136,4 @@ def build(tools: Tools, lineups: Sequence[Lineup], notes: Json, folder: Path) ->
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         paths = pool.map(lambda name: tools.build_ptx(*jobs[name], folder / name), jobs)
         ptx = {name: path.read_bytes() for name, path in zip(jobs, paths, strict=True)}
-    return Plan(heats, {"mlx": mlx_kernels.version(), **notes}, ptx)
+    return Plan(heats, {"mlx": mlx_source.version(), **notes}, ptx)

@@ -79,14 +79,14 @@ def group_tables(results: Results) -> list[str]:
     ]
 
 
-def work_table(work: list[Json]) -> str:
+def work_table(work: Json) -> str:
     rows = [
         [
             counted["case"],
             counted["tile"],
             *(number(work_ratio(counted, name), 3) for name in COUNTS),
         ]
-        for counted in work
+        for counted in work["tiles"]
     ]
     return table(["counted work over MLX's", "tile", *COUNTS], rows, names=2)
 

@@ -9,6 +9,7 @@ from itertools import groupby
 from cases import (
     BATCHED,
     COLUMN_MAJOR,
+    FOUR_BIT_VARIANTS,
     GEMV,
     GROUPED,
     GROUPS,
@@ -16,6 +17,7 @@ from cases import (
     MULTIPLY_LOOP,
     TRANSPOSES,
     Case,
+    quantized,
     square,
 )
 from kernels import Json
@@ -119,12 +121,38 @@ def speed_targets(results: Results) -> Iterator[Target]:
     yield Target("Column-major against plain", against_plain(COLUMN_MAJOR), 0.97)
 
 
+def quantized_targets(results: Results) -> Iterator[Target]:
+    def against_dense(variant: str, rows: int) -> float:
+        case = quantized(variant, rows)
+        return results.rate(case, OURS) / results.rate(case.plain, OURS)
+
+    def worst_against_mlx(rows: int) -> float:
+        variants = ("affine4", "affine8", "mxfp4")
+        return least(against_mlx(results, quantized(each, rows), "balanced") for each in variants)
+
+    yield Target("M = 1, MLX's 4- and 8-bit formats, against MLX: worst", worst_against_mlx(1), 1.0)
+    for variant in FOUR_BIT_VARIANTS:
+        yield Target(f"M = 1, {variant}, against our f16", against_dense(variant, 1), 2.5)
+    yield Target("M = 1, 2:4, against our f16", against_dense("2:4", 1), 1.5)
+    one, eight = (results.rate(quantized("affine4", rows), OURS) for rows in (1, 8))
+    yield Target("Time of M = 8 against M = 1, affine4", 8 * one / eight, 2.5, at_most=True)
+    worst = least(
+        against_dense(variant, 512) for variant in (*FOUR_BIT_VARIANTS, "affine8", "q8_0")
+    )
+    yield Target("M = 512, 4- and 8-bit, against our f16: worst", worst, 0.9)
+    yield Target("M = 512, MLX's formats, against MLX: worst", worst_against_mlx(512), 1.0)
+
+
 def work_ratio(counted: Json, name: str) -> float:
     ours, theirs = (sum(counted[owner][key] for key in COUNTS[name]) for owner in (OURS, MLX))
     return float(ours / theirs)
 
 
-def work_targets(work: list[Json]) -> Iterator[Target]:
+def work_targets(work: Json) -> Iterator[Target]:
     for name in COUNTS:
-        worst = max((work_ratio(counted, name) for counted in work), default=math.nan)
+        worst = max(
+            (work_ratio(counted, name) for counted in work.get("tiles", [])), default=math.nan
+        )
         yield Target(f"Counted {name} against MLX, worst tile", worst, 1, at_most=True)
+    ratio = work.get("weightBytesRatio", math.nan)
+    yield Target("Counted 4-bit weight bytes, M = 8 against M = 1", ratio, 1, at_most=True)

@@ -139,6 +139,11 @@ unsigned LowZeros::compute(const Operator &op) const {
   case Instruction::AShr:
   case Instruction::LShr:
     return operand(0) - std::min(operand(0), getShift(kMaxZeros));
+  case Instruction::SDiv: { // One without a sign has become a shift by now.
+    auto *divisor = dyn_cast<ConstantInt>(op.getOperand(1));
+    bool isShift = divisor && divisor->getValue().isPowerOf2();
+    return isShift ? operand(0) - std::min(operand(0), operand(1)) : 0;
+  }
   case Instruction::GetElementPtr:
     return computeAddress(cast<GEPOperator>(op));
   case Instruction::Load:

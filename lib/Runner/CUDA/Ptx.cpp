@@ -32,6 +32,10 @@ constexpr StringLiteral kVersion =
 constexpr StringLiteral kClangFlags =
     "--target=nvptx64-nvidia-cuda -march=sm_80 -Xclang -target-feature "
     "-Xclang +ptx78 -O3 -S -Wno-override-module";
+/// A short loop that stays rolled keeps the arrays that it indexes in memory,
+/// which would penalise source that does not ask for unrolling.
+constexpr StringLiteral kOptimizeFlags =
+    "-emit-llvm -mllvm -unroll-threshold=1500";
 constexpr StringLiteral kOutput = "kernel.ptx";
 constexpr unsigned kWarpSize = 32;
 
@@ -111,7 +115,7 @@ static Error compile(const Workspace &workspace, StringRef code,
     for (unsigned index = 0; index < kernel.dispatches.size(); ++index)
       describeEntry(*module.getFunction(standin::getEntryName(index)));
   };
-  if (Error error = runStage(workspace, code, beforeOptimizing, "-emit-llvm",
+  if (Error error = runStage(workspace, code, beforeOptimizing, kOptimizeFlags,
                              "optimized.ll"))
     return error;
   Expected<std::string> optimized = workspace.read("optimized.ll");

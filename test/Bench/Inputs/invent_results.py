@@ -14,7 +14,7 @@ def measure(group, case, owner, mode, tflops):
 
 def our_tflops(case):
     if case.cold:
-        return 2.4 * case.m**0.5
+        return (4.8 if case.weights else 2.4) * case.m**0.5
     if case.m == 4097:
         return 38 if case.padded else 22
     return 38 if case.transpose == "tn" else 39 if case.variant else 30 if case.experts > 1 else 40
@@ -23,7 +23,8 @@ def our_tflops(case):
 counts = ["deviceLoadBytes", "deviceStoreBytes", "threadgroupLoadBytes", "threadgroupStoreBytes"]
 theirs = dict.fromkeys([*counts, "barriers"], 100)
 ours = theirs | {"threadgroupLoadBytes": 120, "barriers": 50}
-work = [{"case": "a case", "tile": "a tile", OURS: ours, MLX: theirs}]
+tiles = [{"case": "a case", "tile": "a tile", OURS: ours, MLX: theirs}]
+work = {"tiles": tiles, "weightBytesRatio": 2}
 results = Results({"race": False, "gpu": "No GPU", "mlx": "0", "bandwidth": 8e12, "work": work})
 rows = results.measurements
 rows += [measure("ceiling", MULTIPLY_LOOP, CEILING, mode, 50) for mode in MODES]
@@ -33,7 +34,7 @@ for group, cases in GROUPS.items():
         rows.append(measure(group, case, CUBLAS, "", speed * 1.25))
         for mode, lead in zip(MODES, [1.1, 1.2] if group == "dense" else [1.1], strict=False):
             rows.append(measure(group, case, OURS, mode, speed))
-            if not case.variant:
+            if case.weights or not case.variant:
                 rows += [measure(group, case, MLX, mode, speed / lead / slow) for slow in (2, 1, 3)]
 
 if sys.argv[2:] == ["wrong"]:
