@@ -232,6 +232,17 @@ uint64_t KernelModel::getAlignBytes() const {
   return bytes;
 }
 
+ElementType KernelModel::getTensorType(const Buffer &buffer) const {
+  const ElementInfo &info = getInfo(buffer.type);
+  StringRef operand = StringRef(buffer.name).take_front();
+  if (!kernel->config || info.kind != ElementInfo::Kind::Signed ||
+      (operand != "A" && operand != "B") ||
+      kernel->config->getString(("dtype" + operand).str())
+              .value_or(offer->dtype) == info.name)
+    return buffer.type;
+  return *parseElementType(("u" + info.name.drop_front()).str());
+}
+
 const Param *KernelModel::getRealPart(const Param &param) const {
   StringRef name = param.name;
   const Param *real =

@@ -59,6 +59,9 @@ struct KernelModel {
 
   /// The strictest alignment that the caller's buffers must have.
   uint64_t getAlignBytes() const;
+  /// The type of the tensor for a buffer. Packed codes are unsigned wherever
+  /// they come from, whatever the kernel reads them as.
+  manifest::ElementType getTensorType(const manifest::Buffer &buffer) const;
   /// `alpha` for `alphaImag`; null unless `param` is half of a complex scalar.
   const manifest::Param *getRealPart(const manifest::Param &param) const;
 };

@@ -91,11 +91,12 @@ std::string KernelWriter::spellParam(const Param &param) {
 }
 
 std::string KernelWriter::spellBuffer(const Buffer &buffer) {
-  return formatv(
-      "_Buffer({0}, {1}, {2}, {3}, {4}, {5}, {6})",
-      quote(getBuffer(buffer.name)), quote(getInfo(buffer.type).name),
-      quote(getName(buffer.access)), spellAll(buffer.shape),
-      spellAll(buffer.strides), spell(buffer.offset), buffer.getAlignBytes());
+  return formatv("_Buffer({0}, {1}, {2}, {3}, {4}, {5}, {6})",
+                 quote(getBuffer(buffer.name)),
+                 quote(getInfo(model.getTensorType(buffer)).name),
+                 quote(getName(buffer.access)), spellAll(buffer.shape),
+                 spellAll(buffer.strides), spell(buffer.offset),
+                 buffer.getAlignBytes());
 }
 
 std::string KernelWriter::spellRule(const SizeRule &rule) {
@@ -147,7 +148,9 @@ void KernelWriter::writeFunction(StringRef name, raw_ostream &os) {
   for (const Buffer &buffer : kernel.buffers) {
     if (buffer.access == Access::Scratch)
       continue;
-    description += "    " + describe(buffer) + "\n";
+    Buffer tensor = buffer;
+    tensor.type = model.getTensorType(buffer);
+    description += "    " + describe(tensor) + "\n";
     const std::string &argument = getBuffer(buffer.name);
     if (buffer.access != Access::Read)
       results.push_back("Tensor");

@@ -1,5 +1,6 @@
 """Runs the generated MLX modules on CPU arrays, or the example that is named."""
 
+import importlib
 import runpy
 import sys
 from pathlib import Path
@@ -67,6 +68,11 @@ def check_layouts(kernels, functions, lookup, check):
     # A transposed view, and rows that have to be padded on the way in and out.
     a, b = ints(5, 40), ints(40, 7)
     check(kernels.split(make(a).T, make(b)), a @ b)
+
+    # Weights go in just as MLX quantizes them.
+    x, parts = make(ints(3, 128)), mx.quantize(make(ints(5, 128)))
+    d = importlib.import_module("features_mlx").quantized(x, *parts)
+    np.testing.assert_allclose(read(d), read(mx.quantized_matmul(x, *parts)), atol=1e-3)
 
     # MLX has no arrays that change, so the sum is a new one.
     a, b, d = ints(7, 5), ints(5, 3), ints(7, 3)
