@@ -1,4 +1,4 @@
 mcemm_add_tool(mcemm-translate
   SOURCES mcemm-translate.cpp
-  LINK McemmDriver McemmPipelines McemmTargetMSL McemmTargetManifest
-       MLIRTranslateLib)
+  LINK McemmConfig McemmDriver McemmPipelines McemmTargetMSL
+       McemmTargetManifest MLIRTranslateLib)

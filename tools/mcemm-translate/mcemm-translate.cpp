@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "mcemm/Config/Config.h"
 #include "mcemm/Driver/Files.h"
 #include "mcemm/Registration.h"
 #include "mcemm/Support/Nesting.h"
@@ -32,8 +33,12 @@ struct Options {
                               cl::value_desc("path"), cl::init("-")};
   cl::opt<std::string> sourceFile{
       "source-file", cl::value_desc("path"),
-      cl::desc("The Metal file that the manifest names (default: X.metal for "
+      cl::desc("The source file that the manifest names (default: X.metal or "
+               "X.cl for "
                "the output X.manifest.json, or else for the input X.mlir)")};
+  cl::opt<std::string> target{
+      "target", cl::value_desc("name"),
+      cl::desc("Takes the place of the module's msl.target")};
   cl::opt<bool> splitInputFile{
       "split-input-file",
       cl::desc("Translate each part between '// -----' lines by itself")};
@@ -41,30 +46,45 @@ struct Options {
       "verify-diagnostics",
       cl::desc("Check diagnostics against the input's expected-* comments")};
 
-  std::string getSourceFile() const {
+  std::string getSourceFile(StringRef extension) const {
     if (!sourceFile.empty())
       return sourceFile;
     StringRef stem = path::filename(output);
     if (!stem.consume_back(".manifest.json"))
       stem = input == "-" ? "gemm_generated" : path::stem(input);
-    return (stem + ".metal").str();
+    return (stem + extension).str();
   }
 };
 } // namespace
 
 static void registerTranslations(const Options &options) {
-  auto toManifest = [&](ModuleOp module, raw_ostream &os) -> LogicalResult {
-    auto manifest = mcemm::buildManifest(module, options.getSourceFile());
-    if (succeeded(manifest))
-      mcemm::manifest::write(*manifest, os);
-    return manifest;
+  auto add = [&](StringRef name, StringRef description, StringRef defaultTarget,
+                 auto print) {
+    auto run = [&options, defaultTarget, print](ModuleOp module,
+                                                raw_ostream &os) {
+      StringRef target = options.target;
+      if (target.empty() && !module->hasAttr(mcemm::msl::kTargetAttr))
+        target = defaultTarget;
+      if (!target.empty())
+        module->setAttr(mcemm::msl::kTargetAttr,
+                        StringAttr::get(module.getContext(), target));
+      return print(module, os);
+    };
+    TranslateFromMLIRRegistration registration(name, description, run,
+                                               mcemm::registerDialects);
   };
-  TranslateFromMLIRRegistration msl("to-msl", "Print Metal source",
-                                    mcemm::translateToMSL,
-                                    mcemm::registerDialects);
-  TranslateFromMLIRRegistration manifest(
-      "to-manifest", "Print how to launch the kernels, as JSON", toManifest,
-      mcemm::registerDialects);
+  add("to-msl", "Print Metal source", "", mcemm::translateToMSL);
+  add("to-opencl", "Print OpenCL C source", mcemm::msl::kOpenCLTarget,
+      mcemm::translateToOpenCL);
+  add("to-manifest", "Print how to launch the kernels, as JSON", "",
+      [&](ModuleOp module, raw_ostream &os) -> LogicalResult {
+        auto manifest = mcemm::buildManifest(
+            module, options.getSourceFile(
+                        mcemm::msl::targetsOpenCL(module) ? ".cl" : ".metal"));
+        if (succeeded(manifest))
+          mcemm::manifest::write(*manifest, os);
+        return manifest;
+      });
 }
 
 static LogicalResult translate(const Translation &translation,
@@ -104,6 +124,13 @@ int main(int argc, char **argv) {
       "", cl::desc("Translation to perform"), cl::Required);
   cl::ParseCommandLineOptions(argc, argv,
                               "Prints the msl dialect for a host\n");
+
+  if (!options.target.empty()) {
+    auto target = mcemm::config::parseTarget(options.target);
+    if (!target)
+      return fail(llvm::toString(target.takeError()));
+    options.target = (*target)->name.str();
+  }
 
   std::string message;
   std::unique_ptr<llvm::MemoryBuffer> input =

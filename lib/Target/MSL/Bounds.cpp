@@ -75,6 +75,8 @@ uint64_t Bounds::computeMaximum(Value value, unsigned depth) {
       .Case([&](msl::ParamOp) {
         return value.getType().isIndex() ? positive : any;
       })
+      .Case<msl::SlotCountOp, msl::SlotPositionOp>(
+          [&](auto) { return positive; })
       .Case([&](AddIOp add) {
         return unlessOverflow(add, llvm::SaturatingAdd(lhs(), rhs()));
       })

@@ -20,6 +20,30 @@ Sign source::getSign(Type type) {
   return element.isIndex() || isWords ? Sign::Unsigned : Sign::Signed;
 }
 
+std::string source::getTypeName(Type type, Sign sign) {
+  if (auto vector = dyn_cast<VectorType>(type))
+    return getTypeName(vector.getElementType(), sign) +
+           std::to_string(vector.getNumElements());
+  if (isa<FloatType>(type))
+    return type.isF32()   ? "float"
+           : type.isF16() ? "half"
+           : type.isF64() ? "double"
+                          : "bfloat";
+  unsigned bits = msl::getElementBits(type);
+  if (bits == 1)
+    return "bool";
+  std::string name = bits == 8    ? "char"
+                     : bits == 16 ? "short"
+                     : bits == 32 ? "int"
+                                  : "long";
+  return sign == Sign::Unsigned ? "u" + name : name;
+}
+
+Type source::withElement(Type type, Type element) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
 static bool hasSign(Type type) {
   Type element = getElementTypeOrSelf(type);
   return element.isIntOrIndex() && !element.isInteger(1);
@@ -53,29 +77,33 @@ Expr ExprPrinter::printOp(Operation *op, Sign sign, Fit fit) {
                        branch.elseYield().getOperand(0), sign);
   if (isa<arith::BitcastOp, vector::BitCastOp, msl::AsTypeOp>(op)) {
     Value source = op->getOperand(0);
-    return reinterpret(type, sign, print(source, getPreferredSign(source)));
+    Expr bits = print(source, getPreferredSign(source));
+    // Such a float is kept in an integer, which `?:` may have promoted.
+    if (isa<FloatType>(source.getType()) && !hasArithmetic(source.getType()))
+      bits =
+          convert(IntegerType::get(op->getContext(), 16), Sign::Unsigned, bits);
+    return reinterpret(type, sign, bits);
   }
   if (isa<vector::BroadcastOp, vector::FromElementsOp>(op))
-    return construct(
-        type, sign,
-        llvm::map_to_vector<4>(op->getOperands(), [&](Value element) {
-          return print(element, sign);
-        }));
+    return printVector(op, sign);
   if (auto extract = dyn_cast<vector::ExtractOp>(op)) {
     Value vector = extract.getSource();
     return convertSign(
-        subscript(print(vector), printPosition(extract.getMixedPosition()[0])),
+        printElement(extract.getSourceVectorType(), print(vector),
+                     extract.getMixedPosition()[0], /*isTarget=*/false),
         type, getSign(vector.getType()), sign);
   }
   if (std::optional<Expr> expr = printIntegerOp(op, sign, fit))
     return std::move(*expr);
   if (std::optional<Expr> expr = printFloatOp(op))
     return std::move(*expr);
-  return convertSign(printNaturally(op), type, getSign(type), sign);
+  return convertSign(
+      printNaturally(op, sign == getSign(type) ? fit : Fit::Exact), type,
+      getSign(type), sign);
 }
 
 /// Ops whose expression has the type that a variable for it would have.
-Expr ExprPrinter::printNaturally(Operation *op) {
+Expr ExprPrinter::printNaturally(Operation *op, Fit fit) {
   return TypeSwitch<Operation *, Expr>(op)
       .Case([&](msl::PtrAddOp add) {
         return printAddress(add.getPointer(), add.getOffset());
@@ -85,13 +113,36 @@ Expr ExprPrinter::printNaturally(Operation *op) {
       })
       .Case([&](msl::ParamOp param) -> Expr {
         msl::ParamsType type = param.getParams().getType();
-        const msl::ModulePlan::Struct &fields =
-            module.structs.find(type)->second;
+        const msl::ModulePlan::NamedType &fields =
+            module.types.find(type)->second;
         return {print(param.getParams()).text + "." +
                 fields.fields[*type.findField(param.getField())]};
       })
+      .Case([&](msl::IdOp id) -> Expr {
+        const std::string &name = plan.getIds().at(id.getId());
+        std::optional<msl::Axis> axis = id.getAxis();
+        return {axis ? name + "." + stringifyAxis(*axis).str() : name};
+      })
       .Case([&](func::CallOp callOp) { return printCall(callOp); })
-      .Default([&](Operation *other) { return printTargetOp(other); });
+      .Default([&](Operation *other) { return printTargetOp(other, fit); });
+}
+
+/// Spells `half4(v[0], v[1], x, y)` as `half4(v, x, y)`.
+Expr ExprPrinter::printVector(Operation *op, Sign sign) {
+  SmallVector<Expr, 4> parts;
+  for (ValueRange rest = op->getOperands(); !rest.empty();) {
+    auto first = getInlined<vector::ExtractOp>(rest.front());
+    size_t size = first ? first.getSourceVectorType().getNumElements() : 0;
+    bool isWhole = first && size <= rest.size() &&
+                   llvm::all_of(llvm::seq<int64_t>(size), [&](int64_t i) {
+                     auto next = getInlined<vector::ExtractOp>(rest[i]);
+                     return next && next.getSource() == first.getSource() &&
+                            next.getStaticPosition().front() == i;
+                   });
+    parts.push_back(print(isWhole ? first.getSource() : rest.front(), sign));
+    rest = rest.drop_front(isWhole ? size : 1);
+  }
+  return construct(op->getResult(0).getType(), sign, parts);
 }
 
 Expr ExprPrinter::printCall(func::CallOp op) {
@@ -124,13 +175,12 @@ Expr ExprPrinter::choose(Type conditionType, const Expr &condition,
 
 Expr ExprPrinter::printChoice(Value condition, Value ifTrue, Value ifFalse,
                               Sign sign) {
-  // A loose literal is an `int`, and would widen a narrower choice.
   Type type = ifTrue.getType();
-  bool isWide = type.isIntOrIndex() && msl::getElementBits(type) >= 32;
-  auto [lhs, rhs] = isWide
-                        ? printPair(ifTrue, ifFalse, sign)
-                        : std::pair(print(ifTrue, sign), print(ifFalse, sign));
-  return choose(condition.getType(), print(condition), lhs, rhs);
+  auto [lhs, rhs] = printPair(ifTrue, ifFalse, sign);
+  Expr choice = choose(condition.getType(), print(condition), lhs, rhs);
+  // C promotes the arms of `?:` as it does the operands of `+`.
+  return hasSign(type) ? finishInteger(std::move(choice), type, sign, sign)
+                       : choice;
 }
 
 //===----------------------------------------------------------------------===//

@@ -21,6 +21,26 @@ enum class Sign { Signed, Unsigned };
 /// The sign of variables, fields and elements of `type`.
 Sign getSign(mlir::Type type);
 
+/// The name of a scalar or vector type, such as "uint4".
+std::string getTypeName(mlir::Type type, Sign sign);
+inline std::string getTypeName(mlir::Type type) {
+  return getTypeName(type, getSign(type));
+}
+
+/// `element`, or a vector of it if `type` is a vector.
+mlir::Type withElement(mlir::Type type, mlir::Type element);
+
+/// Whether a load or a store of `type` must go element by element.
+template <typename AccessOp>
+bool isPacked(AccessOp op, mlir::Type type) {
+  auto vector = llvm::dyn_cast<mlir::VectorType>(type);
+  mlir::Type pointee = op.getPointer().getType().getElementType();
+  // A `half3` would also touch a fourth element.
+  return vector && (op.getAlignment().value_or(msl::getSizeBytes(pointee)) <
+                        msl::getSizeBytes(type) ||
+                    (type != pointee && vector.getNumElements() == 3));
+}
+
 /// Whether an expression must have exactly the type asked for, or stands where
 /// C converts it. `64u` and `long(n)` are exact; `64` and `n` are loose.
 enum class Fit { Exact, Loose };
@@ -63,6 +83,11 @@ protected:
 
   // What differs between languages.
 
+  /// Whether operators take the floats of `type`. If not, they are widened to
+  /// `float`, and `convert` is given only that to make one from.
+  virtual bool hasArithmetic(mlir::Type type) { return true; }
+  /// Converts `value` from 16-bit floats to `float`.
+  virtual Expr widen(mlir::Type type, const Expr &value);
   /// Converts each element of `value`.
   virtual Expr convert(mlir::Type type, Sign sign, const Expr &value) = 0;
   /// A vector of `elements`, or of copies of the only one.
@@ -74,9 +99,14 @@ protected:
   virtual std::optional<llvm::StringRef>
   getLiteralSuffix(mlir::FloatType type) = 0;
   /// How to call the function that C knows by `name`.
-  virtual llvm::StringRef getFunctionName(llvm::StringRef name) = 0;
+  virtual llvm::StringRef getFunctionName(llvm::StringRef name) { return name; }
+  /// An element of `vector`, to be read or, if `isTarget`, assigned to.
+  virtual Expr printElement(mlir::VectorType type, const Expr &vector,
+                            mlir::OpFoldResult position, bool isTarget) {
+    return subscript(vector, printPosition(position));
+  }
   /// An op of the msl dialect that C has no common form for.
-  virtual Expr printTargetOp(mlir::Operation *op) = 0;
+  virtual Expr printTargetOp(mlir::Operation *op, Fit fit) = 0;
 
   const msl::ModulePlan &module;
   const msl::FunctionPlan &plan;
@@ -87,7 +117,8 @@ private:
   Expr printConstant(mlir::Attribute value, Sign sign, Fit fit);
   Expr printChoice(mlir::Value condition, mlir::Value ifTrue,
                    mlir::Value ifFalse, Sign sign);
-  Expr printNaturally(mlir::Operation *op);
+  Expr printNaturally(mlir::Operation *op, Fit fit);
+  Expr printVector(mlir::Operation *op, Sign sign);
   Expr choose(mlir::Type conditionType, const Expr &condition,
               const Expr &ifTrue, const Expr &ifFalse);
   Expr addOffset(const Expr &base, mlir::Value offset);
@@ -113,6 +144,13 @@ private:
   Expr printFloatComparison(mlir::arith::CmpFOp op);
   Expr printExtremum(mlir::Operation *op, bool isMaximum);
   Expr printIsNaN(mlir::Value value);
+  /// `type`, or `float` in place of elements that have no arithmetic.
+  mlir::Type getComputeType(mlir::Type type);
+  /// A float `value`, as its compute type.
+  Expr printOperand(mlir::Value value);
+  /// From the compute type of `type`, to `type`.
+  Expr finishFloat(Expr expr, mlir::Type type);
+  Expr printFloatCast(mlir::Operation *op, Sign source);
 };
 
 } // namespace mcemm::source

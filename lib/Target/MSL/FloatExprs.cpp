@@ -65,24 +65,50 @@ Expr ExprPrinter::printFloat(const APFloat &value, FloatType type) {
 // Operations
 //===----------------------------------------------------------------------===//
 
-/// Calls a function of the math library, which has none for bfloat.
+static Type asFloat(Type type) {
+  return withElement(type, Float32Type::get(type.getContext()));
+}
+
+Expr ExprPrinter::widen(Type type, const Expr &value) {
+  return convert(asFloat(type), Sign::Signed, value);
+}
+
+Type ExprPrinter::getComputeType(Type type) {
+  return hasArithmetic(type) ? type : asFloat(type);
+}
+
+Expr ExprPrinter::printOperand(Value value) {
+  return hasArithmetic(value.getType()) ? print(value)
+                                        : widen(value.getType(), print(value));
+}
+
+Expr ExprPrinter::finishFloat(Expr expr, Type type) {
+  return hasArithmetic(type) ? std::move(expr)
+                             : convert(type, Sign::Signed, expr);
+}
+
+Expr ExprPrinter::printFloatCast(Operation *op, Sign source) {
+  Value operand = op->getOperand(0);
+  Type from = operand.getType(), to = op->getResult(0).getType();
+  Expr value = isa<FloatType>(getElementTypeOrSelf(from))
+                   ? printOperand(operand)
+                   : print(operand, relax(source, operand));
+  if (getComputeType(from) != getComputeType(to))
+    value = convert(getComputeType(to), Sign::Signed, value);
+  return finishFloat(std::move(value), to);
+}
+
 Expr ExprPrinter::printMathCall(StringRef name, ValueRange operands,
                                 Type result) {
-  Type type = operands.front().getType();
-  bool widens = getElementTypeOrSelf(type).isBF16();
-  // Only functions of floats have a precise variant.
-  if (getFunctionName(name) != name && getElementTypeOrSelf(type).isF16())
-    widens = true;
-  Type wide = Float32Type::get(type.getContext());
-  if (auto vector = dyn_cast<VectorType>(type))
-    wide = vector.clone(wide);
-
-  Expr value = call(getFunctionName(name),
-                    llvm::map_to_vector<3>(operands, [&](Value operand) {
-                      return widens
-                                 ? convert(wide, Sign::Signed, print(operand))
-                                 : print(operand);
-                    }));
+  // The library has nothing for bfloat, and variants for float alone.
+  Type type = operands.front().getType(), element = getElementTypeOrSelf(type);
+  bool widens = !hasArithmetic(type) || element.isBF16() ||
+                (element.isF16() && getFunctionName(name) != name);
+  Expr value =
+      call(getFunctionName(name),
+           llvm::map_to_vector<3>(operands, [&](Value operand) {
+             return widens ? widen(type, print(operand)) : print(operand);
+           }));
   return widens && result == type ? convert(type, Sign::Signed, value) : value;
 }
 
@@ -93,7 +119,7 @@ Expr ExprPrinter::printIsNaN(Value value) {
 Expr ExprPrinter::printFloatComparison(CmpFOp op) {
   Value lhs = op.getLhs(), rhs = op.getRhs();
   auto compare = [&](StringRef symbol) {
-    return binary(print(lhs), symbol, print(rhs));
+    return binary(printOperand(lhs), symbol, printOperand(rhs));
   };
   auto differ = [&] { return binary(compare("<"), "||", compare(">")); };
   auto areUnordered = [&] {
@@ -149,25 +175,25 @@ Expr ExprPrinter::printExtremum(Operation *op, bool isMaximum) {
 
   if (matchPattern(lhs, m_Constant()))
     std::swap(lhs, rhs);
-  Expr a = print(lhs), b = print(rhs);
+  Expr a = printOperand(lhs), b = printOperand(rhs);
   if (APFloat limit(0.0);
       matchPattern(rhs, m_ConstantFloat(&limit)) && !limit.isNaN())
-    return choose(type, binary(a, isMaximum ? "<" : ">", b), b, a);
+    return finishFloat(choose(type, binary(a, isMaximum ? "<" : ">", b), b, a),
+                       type);
   Expr wins = binary(a, isMaximum ? ">" : "<", b);
-  return choose(type, binary(wins, "||", printIsNaN(lhs)), a, b);
+  return finishFloat(choose(type, binary(wins, "||", printIsNaN(lhs)), a, b),
+                     type);
 }
 
 std::optional<Expr> ExprPrinter::printFloatOp(Operation *op) {
   Type type = op->getResult(0).getType();
   auto operate = [&](StringRef symbol) {
-    return binary(print(op->getOperand(0)), symbol, print(op->getOperand(1)));
+    return finishFloat(binary(printOperand(op->getOperand(0)), symbol,
+                              printOperand(op->getOperand(1))),
+                       type);
   };
   auto function = [&](StringRef name) {
     return printMathCall(name, op->getOperands(), type);
-  };
-  auto convertFrom = [&](Sign needed) {
-    Value operand = op->getOperand(0);
-    return convert(type, Sign::Signed, print(operand, relax(needed, operand)));
   };
 
   return TypeSwitch<Operation *, std::optional<Expr>>(op)
@@ -175,12 +201,13 @@ std::optional<Expr> ExprPrinter::printFloatOp(Operation *op) {
       .Case([&](SubFOp) { return operate("-"); })
       .Case([&](MulFOp) { return operate("*"); })
       .Case([&](DivFOp) { return operate("/"); })
-      .Case(
-          [&](NegFOp negate) { return unary("-", print(negate.getOperand())); })
+      .Case([&](NegFOp negate) {
+        return finishFloat(unary("-", printOperand(negate.getOperand())), type);
+      })
       .Case([&](CmpFOp compare) { return printFloatComparison(compare); })
       .Case<ExtFOp, TruncFOp, SIToFPOp>(
-          [&](auto) { return convertFrom(Sign::Signed); })
-      .Case([&](UIToFPOp) { return convertFrom(Sign::Unsigned); })
+          [&](auto) { return printFloatCast(op, Sign::Signed); })
+      .Case([&](UIToFPOp) { return printFloatCast(op, Sign::Unsigned); })
       .Case([&](MaximumFOp) { return printExtremum(op, /*isMaximum=*/true); })
       .Case([&](MinimumFOp) { return printExtremum(op, /*isMaximum=*/false); })
       .Case([&](MaxNumFOp) { return function("fmax"); })

@@ -9,6 +9,7 @@
 #include "ExprPrinter.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
@@ -46,6 +47,8 @@ Sign ExprPrinter::getPreferredSign(Value value) {
     return getSign(value.getType());
   if (isa<AddIOp, SubIOp, MulIOp>(op))
     return getWrappingSign(op);
+  if (isa<vector::ExtractOp>(op))
+    return getSign(op->getOperand(0).getType());
   if (isa<AndIOp, OrIOp, XOrIOp>(op))
     return getPreferredSign(op->getOperand(0));
   if (isa<DivUIOp, RemUIOp, ShLIOp, ShRUIOp>(op))
@@ -248,8 +251,8 @@ std::optional<Expr> ExprPrinter::printIntegerOp(Operation *op, Sign sign,
     return function(name, relax(needed, op->getOperands()));
   };
   auto fromFloat = [&](Sign own) {
-    return convertSign(convert(type, own, print(op->getOperand(0))), type, own,
-                       sign);
+    return convertSign(convert(type, own, printOperand(op->getOperand(0))),
+                       type, own, sign);
   };
 
   return TypeSwitch<Operation *, std::optional<Expr>>(op)
@@ -281,7 +284,11 @@ std::optional<Expr> ExprPrinter::printIntegerOp(Operation *op, Sign sign,
       .Case([&](MaxSIOp) { return extremum("max", Sign::Signed); })
       .Case([&](FPToSIOp) { return fromFloat(Sign::Signed); })
       .Case([&](FPToUIOp) { return fromFloat(Sign::Unsigned); })
-      .Case([&](math::AbsIOp) { return function("abs", Sign::Signed); })
+      .Case([&](math::AbsIOp absolute) {
+        // OpenCL's result is unsigned, and Metal's signed.
+        return convert(type, sign,
+                       call("abs", print(absolute.getOperand(), Sign::Signed)));
+      })
       .Case([&](math::CountLeadingZerosOp) { return function("clz", sign); })
       .Case([&](math::CountTrailingZerosOp) { return function("ctz", sign); })
       .Case([&](math::CtPopOp) { return function("popcount", sign); })

@@ -13,28 +13,6 @@ using namespace mcemm::source;
 // Types
 //===----------------------------------------------------------------------===//
 
-static std::string getTypeName(Type type, Sign sign) {
-  if (auto vector = dyn_cast<VectorType>(type))
-    return getTypeName(vector.getElementType(), sign) +
-           std::to_string(vector.getNumElements());
-  if (auto matrix = dyn_cast<MatrixType>(type))
-    return "simdgroup_" + getTypeName(matrix.getElementType(), sign) + "8x8";
-  if (isa<FloatType>(type))
-    return type.isF32() ? "float" : type.isF16() ? "half" : "bfloat";
-  unsigned bits = getElementBits(type);
-  if (bits == 1)
-    return "bool";
-  std::string name = bits == 8    ? "char"
-                     : bits == 16 ? "short"
-                     : bits == 32 ? "int"
-                                  : "long";
-  return sign == Sign::Unsigned ? "u" + name : name;
-}
-
-static std::string getTypeName(Type type) {
-  return getTypeName(type, getSign(type));
-}
-
 /// The type of a pointer that is like `pointer`, but to `element`.
 static std::string getPointerName(PointerType pointer, StringRef element) {
   bool saysConst = pointer.getIsConst() &&
@@ -50,12 +28,15 @@ static Expr castPointer(PointerType like, StringRef element,
   return unary("(" + getPointerName(like, element) + ")", pointer);
 }
 
-std::string source::getMetalDeclarationPrefix(Type type,
-                                              const ModulePlan &module) {
+std::string MetalPrinter::getDeclarationPrefix(Type type) {
   if (auto pointer = dyn_cast<PointerType>(type))
     return getPointerName(pointer, getTypeName(pointer.getElementType()));
   if (isa<ParamsType>(type))
-    return "constant " + module.structs.find(type)->second.name + " &";
+    return "constant " + module.types.find(type)->second.name + " &";
+  if (auto matrix = dyn_cast<MatrixType>(type))
+    return "simdgroup_" + getTypeName(matrix.getElementType()) + "8x8 ";
+  if (isa<TensorViewType>(type))
+    return module.types.find(type)->second.name + " ";
   return getTypeName(type) + " ";
 }
 
@@ -88,17 +69,6 @@ StringRef MetalPrinter::getFunctionName(StringRef name) {
 // Memory
 //===----------------------------------------------------------------------===//
 
-/// Whether a load or a store of `type` is aligned for its elements only.
-template <typename AccessOp>
-static bool isPacked(AccessOp op, Type type) {
-  Type pointee = op.getPointer().getType().getElementType();
-  return op.getAlignment().value_or(getSizeBytes(pointee)) <
-             getSizeBytes(type) ||
-         // A `half3` would also touch a fourth element.
-         (type != pointee && isa<VectorType>(type) &&
-          cast<VectorType>(type).getNumElements() == 3);
-}
-
 /// The object of `type` that a load or a store touches.
 template <typename AccessOp>
 Expr MetalPrinter::printAccess(AccessOp op, Type type) {
@@ -130,13 +100,8 @@ Expr MetalPrinter::printLaneElement(const Expr &matrix, Value position) {
 // Ops
 //===----------------------------------------------------------------------===//
 
-Expr MetalPrinter::printTargetOp(Operation *op) {
+Expr MetalPrinter::printTargetOp(Operation *op, Fit fit) {
   return TypeSwitch<Operation *, Expr>(op)
-      .Case([&](IdOp id) -> Expr {
-        const std::string &name = plan.getIds().at(id.getId());
-        std::optional<Axis> axis = id.getAxis();
-        return {axis ? name + "." + stringifyAxis(*axis).str() : name};
-      })
       .Case([&](LoadOp load) {
         Type type = load.getType();
         Expr object = printAccess(load, type);
@@ -162,6 +127,14 @@ Expr MetalPrinter::printTargetOp(Operation *op) {
       .Case([&](SimdShuffleXorOp shuffle) {
         return call("simd_shuffle_xor", {print(shuffle.getValue()),
                                          print(shuffle.getMask(), Fit::Loose)});
+      })
+      .Case<SlotValidOp, SlotLoadOp>([&](auto) { return printSlotOp(op); })
+      .Case<SlotCountOp, SlotPositionOp>([&](auto) {
+        // Metal gives these in types of its own choosing.
+        Expr number = printSlotOp(op);
+        return fit == Fit::Loose ? number
+                                 : convert(op->getResult(0).getType(),
+                                           Sign::Unsigned, number);
       })
       .DefaultUnreachable("verifyPrintable lists an op that is not printed");
 }
@@ -191,7 +164,7 @@ void MetalPrinter::printTargetStatement(Operation *op) {
                   print(array).text + "[" + std::to_string(array.getSize()) +
                   "]");
       })
-      .DefaultUnreachable("verifyPrintable lists an op that is not printed");
+      .Default([&](Operation *) { printTensorStatement(op); });
 }
 
 void MetalPrinter::printMatrixUpdate(Operation *op, const Expr &target) {

@@ -7,18 +7,15 @@
 
 namespace mcemm::source {
 
-/// The text before the name in a declaration, such as "device half *".
-std::string getMetalDeclarationPrefix(mlir::Type type,
-                                      const msl::ModulePlan &module);
+/// What the name of a tensor type stands for.
+std::string getMetalTensorType(msl::TensorViewType type);
 
 class MetalPrinter final : public StatementPrinter {
 public:
   using StatementPrinter::StatementPrinter;
 
 private:
-  std::string getDeclarationPrefix(mlir::Type type) override {
-    return getMetalDeclarationPrefix(type, module);
-  }
+  std::string getDeclarationPrefix(mlir::Type type) override;
   Expr convert(mlir::Type type, Sign sign, const Expr &value) override;
   Expr construct(mlir::Type type, Sign sign,
                  llvm::ArrayRef<Expr> elements) override;
@@ -26,7 +23,7 @@ private:
   std::optional<llvm::StringRef>
   getLiteralSuffix(mlir::FloatType type) override;
   llvm::StringRef getFunctionName(llvm::StringRef name) override;
-  Expr printTargetOp(mlir::Operation *op) override;
+  Expr printTargetOp(mlir::Operation *op, Fit fit) override;
   void printTargetStatement(mlir::Operation *op) override;
   void printMatrixUpdate(mlir::Operation *op, const Expr &target) override;
 
@@ -36,6 +33,11 @@ private:
   void printMatrixAccess(llvm::StringRef function, const Expr &matrix,
                          AccessOp op);
   Expr printLaneElement(const Expr &matrix, mlir::Value position);
+
+  // MetalTensors.cpp
+  Expr printSlotOp(mlir::Operation *op);
+  void printTensorStatement(mlir::Operation *op);
+  void printTensorDeclaration(msl::TensorOp op);
 };
 
 } // namespace mcemm::source

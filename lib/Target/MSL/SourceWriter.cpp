@@ -3,6 +3,7 @@
 #include "SourceWriter.h"
 
 #include "Expr.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -72,8 +73,14 @@ private:
 };
 } // namespace
 
-static int getDepthChange(char c) {
-  return c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
+/// 1 if a bracket opens at `position`, -1 if one closes, and else 0.
+static int getDepthChange(StringRef code, size_t position) {
+  char c = code[position];
+  if (c != '<' && c != '>')
+    return c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
+  // Those of a template are not set off by a space, as operators are.
+  StringRef before = code.take_front(position).rtrim(c);
+  return before.empty() || before.back() == ' ' ? 0 : c == '<' ? 1 : -1;
 }
 
 /// Cuts `code` at each of the loosest operators outside its brackets.
@@ -83,7 +90,7 @@ static SmallVector<StringRef> splitAtLoosest(StringRef code) {
   int depth = 0;
   size_t wordStart = 0;
   for (auto [position, c] : enumerate(code)) {
-    depth += getDepthChange(c);
+    depth += getDepthChange(code, position);
     if (c != ' ')
       continue;
     size_t start = std::exchange(wordStart, position + 1);
@@ -113,8 +120,8 @@ static StringRef findLongestBracketed(StringRef code) {
   StringRef longest;
   int depth = 0;
   size_t start = 0;
-  for (auto [position, c] : enumerate(code)) {
-    int change = getDepthChange(c);
+  for (size_t position : seq(code.size())) {
+    int change = getDepthChange(code, position);
     depth += change;
     if (change > 0 && depth == 1)
       start = position + 1;

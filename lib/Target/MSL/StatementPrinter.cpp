@@ -38,6 +38,13 @@ std::string StatementPrinter::printBody(Block &body) {
   return out.take();
 }
 
+std::string StatementPrinter::require(const std::string &name,
+                                      std::string definition) {
+  if (!llvm::is_contained(llvm::make_first_range(needs.functions), name))
+    needs.functions.emplace_back(name, std::move(definition));
+  return name;
+}
+
 void StatementPrinter::printBlock(Block &block) {
   for (Operation &op : block) {
     if (StringRef comment = getComment(&op); !comment.empty()) {
@@ -82,7 +89,7 @@ void StatementPrinter::printStatement(Operation *op) {
           statement(assignment(element, print(store.getValue(), Fit::Loose)));
       })
       .Default([&](Operation *) {
-        if (op->getNumResults() == 1 && !isa<msl::ThreadgroupArrayOp>(op))
+        if (op->getNumResults() == 1 && !msl::declaresObject(op))
           printDefinition(op);
         else if (auto callOp = dyn_cast<func::CallOp>(op))
           statement(printCall(callOp).text);
@@ -137,7 +144,8 @@ void StatementPrinter::printUpdate(Operation *op, const Expr &target) {
   if (!insert)
     return printMatrixUpdate(op, target);
   statement(assignment(
-      subscript(target, printPosition(insert.getMixedPosition()[0])),
+      printElement(insert.getType(), target, insert.getMixedPosition()[0],
+                   /*isTarget=*/true),
       print(insert.getValueToStore(), getSign(insert.getType()), Fit::Loose)));
 }
 
@@ -182,7 +190,7 @@ void StatementPrinter::printLoop(scf::ForOp loop) {
           : assignment(name, convertSign(next, type, sign, getSign(type)));
 
   bool isUnrolled = loop->hasAttr(kUnrollHint);
-  unrolls |= isUnrolled;
+  needs.unrolls |= isUnrolled;
   out.open((isUnrolled ? msl::kUnrollMacro.str() + " for (" : "for (") +
            getDeclarationPrefix(type) + name.text + " = " +
            print(loop.getLowerBound(), Fit::Loose).text + "; " + test.text +

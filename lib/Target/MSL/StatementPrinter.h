@@ -9,6 +9,15 @@
 
 namespace mcemm::source {
 
+/// What the text of a function needs earlier in its file.
+struct Needs {
+  /// `msl::kUnrollMacro`.
+  bool unrolls = false;
+  /// Functions that stand in for what the language lacks: name and definition,
+  /// callees first.
+  llvm::SmallVector<std::pair<std::string, std::string>, 0> functions;
+};
+
 /// Prints the control flow, variables and arrays of one function.
 class StatementPrinter : public ExprPrinter {
 public:
@@ -17,20 +26,25 @@ public:
   /// The lines between the braces of a function.
   std::string printBody(mlir::Block &body);
 
-  /// Whether those lines use `msl::kUnrollMacro`.
-  bool usesUnrollMacro() const { return unrolls; }
+  Needs takeNeeds() { return std::move(needs); }
+
+  /// The text before the name in a declaration, such as "device half *".
+  virtual std::string getDeclarationPrefix(mlir::Type type) = 0;
 
 protected:
   /// Writes `code;`.
   void statement(const std::string &code) { out.line(code + ";"); }
 
-  /// The text before the name in a declaration, such as "device half *".
-  virtual std::string getDeclarationPrefix(mlir::Type type) = 0;
+  /// Has the function `name` defined earlier in the file. Returns `name`.
+  std::string require(const std::string &name, std::string definition);
+
   /// A statement of the msl dialect that C has no common form for.
   virtual void printTargetStatement(mlir::Operation *op) = 0;
   /// A matrix op that is a statement in C, leaving its result in `target`. For
   /// `msl.matrix_set`, that already holds the old matrix.
-  virtual void printMatrixUpdate(mlir::Operation *op, const Expr &target) = 0;
+  virtual void printMatrixUpdate(mlir::Operation *op, const Expr &target) {
+    llvm_unreachable("the language has no matrices");
+  }
 
 private:
   void printBlock(mlir::Block &block);
@@ -51,7 +65,7 @@ private:
   mlir::scf::IfOp getOnlyBranch(mlir::Block &block) const;
 
   SourceWriter out{/*depth=*/1};
-  bool unrolls = false;
+  Needs needs;
 };
 
 /// The comment hint of `op`; empty if it has none.

@@ -2,10 +2,8 @@
 
 #include "mcemm/Target/MSL/TranslateToMSL.h"
 
-#include "MetalPrinter.h"
+#include "FileSyntax.h"
 #include "mlir/IR/Threading.h"
-
-#include <atomic>
 
 using namespace mlir;
 using namespace mcemm;
@@ -22,74 +20,53 @@ static std::string printComment(Operation *op) {
   return out.take();
 }
 
-static std::string printStruct(msl::ParamsType type,
-                               const msl::ModulePlan &module) {
-  const msl::ModulePlan::Struct &names = module.structs.find(type)->second;
-  SourceWriter out;
-  out.open("struct " + names.name);
-  for (auto [field, name] : llvm::zip(type.getFieldTypes(), names.fields))
-    out.line(getMetalDeclarationPrefix(field, module) + name + ";");
-  out.close(";");
-  return out.take();
+static const FileSyntax &getSyntax(msl::LanguageVersion version) {
+  return version.isOpenCL ? getOpenCLSyntax() : getMetalSyntax();
 }
 
-static std::string printHelper(const msl::ModulePlan::Helper &helper,
-                               const msl::ModulePlan &module,
-                               std::atomic<bool> &unrolls) {
+static std::pair<std::string, Needs>
+printHelper(const msl::ModulePlan::Helper &helper,
+            const msl::ModulePlan &module, const FileSyntax &syntax) {
   func::FuncOp function = helper.function;
   msl::FunctionPlan plan(function, module);
+  std::unique_ptr<StatementPrinter> printer =
+      syntax.createPrinter(module, plan);
   SmallVector<Expr> parameters;
   for (Value argument : function.getArguments())
-    parameters.push_back(
-        {getMetalDeclarationPrefix(argument.getType(), module) +
-         plan.getVariable(argument)->name});
+    parameters.push_back({printer->getDeclarationPrefix(argument.getType()) +
+                          plan.getVariable(argument)->name});
   std::string result =
       function.getNumResults() == 0
           ? "void "
-          : getMetalDeclarationPrefix(function.getResultTypes()[0], module);
+          : printer->getDeclarationPrefix(function.getResultTypes()[0]);
 
   SourceWriter head;
   head.open("static inline " + result + call(helper.name, parameters).text);
-  MetalPrinter printer(module, plan);
-  std::string body = printer.printBody(function.front());
-  if (printer.usesUnrollMacro())
-    unrolls = true;
-  return printComment(function) + head.take() + body + "}\n";
+  std::string body = printer->printBody(function.front());
+  return {printComment(function) + head.take() + body + "}\n",
+          printer->takeNeeds()};
 }
 
-static MSLKernel printKernel(msl::KernelOp op, const msl::ModulePlan &module,
-                             std::atomic<bool> &unrolls) {
+static std::pair<MSLKernel, Needs> printKernel(msl::KernelOp op,
+                                               const msl::ModulePlan &module,
+                                               const FileSyntax &syntax) {
   msl::FunctionPlan plan(op, module);
+  std::unique_ptr<StatementPrinter> printer =
+      syntax.createPrinter(module, plan);
   MSLKernel kernel;
   kernel.name = op.getSymName();
   kernel.comment = printComment(op);
   kernel.threads = op.getThreads();
   for (BlockArgument argument : op.getArguments())
     kernel.parameters.push_back(
-        {getMetalDeclarationPrefix(argument.getType(), module),
+        {printer->getDeclarationPrefix(argument.getType()),
          plan.getVariable(argument)->name,
          "buffer(" + std::to_string(argument.getArgNumber()) + ")"});
   for (const auto &[id, name] : plan.getIds())
-    kernel.parameters.push_back({msl::hasAxes(id) ? "uint3 " : "uint ", name,
-                                 msl::stringifyId(id).str()});
-
-  MetalPrinter printer(module, plan);
-  kernel.body = printer.printBody(op.front());
+    syntax.declareId(kernel, id, name);
+  kernel.body += printer->printBody(op.front());
   kernel.body.shrink_to_fit();
-  if (printer.usesUnrollMacro())
-    unrolls = true;
-  return kernel;
-}
-
-void MSLKernel::print(raw_ostream &os) const {
-  unsigned limit = getThreadLimit();
-  os << comment << "[[max_total_threads_per_threadgroup(" << limit << ")]]\n"
-     << "kernel void " << name << "(";
-  for (const Parameter &parameter : parameters)
-    os << (&parameter == parameters.data() ? "\n    " : ",\n    ")
-       << parameter.type << parameter.name << " [[" << parameter.attribute
-       << "]]";
-  os << ") {\n" << body << "}\n";
+  return {std::move(kernel), printer->takeNeeds()};
 }
 
 //===----------------------------------------------------------------------===//
@@ -112,31 +89,42 @@ FailureOr<MSLSource> MSLSource::create(ModuleOp module) {
     return failure();
 
   MSLSource source;
-  std::atomic<bool> unrolls = false;
-  std::vector<Definition> structs, helpers, definitions;
-  for (const auto &[type, params] : plan->structs)
-    structs.push_back({params.name,
-                       printStruct(cast<msl::ParamsType>(type), *plan),
-                       params.firstUser});
-  for (const auto &[symbol, helper] : plan->helpers)
-    helpers.push_back(
-        {helper.name, printHelper(helper, *plan, unrolls), helper.firstUser});
-  std::merge(structs.begin(), structs.end(), helpers.begin(), helpers.end(),
-             std::back_inserter(definitions),
-             [](const auto &lhs, const auto &rhs) {
-               return lhs.firstUser < rhs.firstUser;
-             });
-  for (Definition &definition : definitions)
-    source.add(std::move(definition));
-
-  std::vector<MSLKernel> kernels(plan->kernels.size());
-  parallelFor(module.getContext(), 0, kernels.size(), [&](size_t i) {
-    kernels[i] = printKernel(plan->kernels[i], *plan, unrolls);
-  });
-  for (MSLKernel &kernel : kernels)
-    source.add(std::move(kernel));
   source.version = msl::getLanguageVersion(module);
-  source.unrolls = unrolls;
+  const FileSyntax &syntax = getSyntax(source.version);
+  std::vector<std::pair<MSLKernel, Needs>> kernels(plan->kernels.size());
+  parallelFor(module.getContext(), 0, kernels.size(), [&](size_t i) {
+    kernels[i] = printKernel(plan->kernels[i], *plan, syntax);
+  });
+
+  auto define = [&](std::string name, std::string text) {
+    source.add(
+        Definition{std::move(name), std::move(text), source.kernels.size()});
+  };
+  auto provide = [&](const Needs &needs) {
+    source.unrolls |= needs.unrolls;
+    for (const auto &[name, text] : needs.functions)
+      define(name, text);
+  };
+  auto types = plan->types.getArrayRef();
+  auto helpers = plan->helpers.getArrayRef();
+  auto takeDue = [&](auto &pending) {
+    auto due = pending.take_while([&](const auto &entry) {
+      return entry.second.firstUser == source.kernels.size();
+    });
+    pending = pending.drop_front(due.size());
+    return due;
+  };
+  for (auto &[kernel, needs] : kernels) {
+    for (const auto &[type, named] : takeDue(types))
+      define(named.name, syntax.printType(type, *plan));
+    for (const auto &[symbol, helper] : takeDue(helpers)) {
+      auto [text, ownNeeds] = printHelper(helper, *plan, syntax);
+      provide(ownNeeds);
+      define(helper.name, std::move(text));
+    }
+    provide(needs);
+    source.add(std::move(kernel));
+  }
   return source;
 }
 
@@ -145,6 +133,8 @@ llvm::Error MSLSource::append(MSLSource &&other) {
     return llvm::createStringError("two different definitions are called '" +
                                    name + "'");
   };
+  if (!kernels.empty() && version.isOpenCL != other.version.isOpenCL)
+    return llvm::createStringError("Metal and OpenCL cannot share a file");
   for (const Definition &definition : other.definitions)
     if (auto known = names.find(definition.name);
         known != names.end() &&
@@ -154,6 +144,8 @@ llvm::Error MSLSource::append(MSLSource &&other) {
     if (names.contains(kernel.name))
       return clash(kernel.name);
 
+  if (kernels.empty())
+    version = other.version;
   for (Definition &definition : other.definitions) {
     definition.firstUser += kernels.size();
     add(std::move(definition));
@@ -161,42 +153,45 @@ llvm::Error MSLSource::append(MSLSource &&other) {
   for (MSLKernel &kernel : other.kernels)
     add(std::move(kernel));
   version.number = std::max(version.number, other.version.number);
+  version.hasF64 |= other.version.hasF64;
   unrolls |= other.unrolls;
   return llvm::Error::success();
 }
 
-void MSLSource::printPreamble(raw_ostream &os) const {
-  os << "#if __METAL_VERSION__ < " << version.number << "\n"
-     << "#error \"These kernels need Metal " << version.str()
-     << " or later.\"\n"
-     << "#endif\n\n"
-     << "#include <metal_stdlib>\n\n"
-     << "using namespace metal;\n";
-  if (unrolls)
-    os << "\n#define " << msl::kUnrollMacro
-       << " _Pragma(\"clang loop unroll(full)\")\n";
-}
-
 void MSLSource::printHeader(raw_ostream &os) const {
-  printPreamble(os);
+  getSyntax(version).printPreamble(os, version, unrolls);
   for (const Definition &definition : definitions)
     os << "\n" << definition.text;
 }
 
 void MSLSource::print(raw_ostream &os) const {
   os << "// Generated by mcemm.\n\n";
-  printPreamble(os);
+  getSyntax(version).printPreamble(os, version, unrolls);
   auto next = definitions.begin();
   for (auto [position, kernel] : llvm::enumerate(kernels)) {
     for (; next != definitions.end() && next->firstUser == position; ++next)
       os << "\n" << next->text;
-    kernel.print(os << "\n");
+    getSyntax(version).printKernel(os << "\n", kernel);
   }
 }
 
-LogicalResult mcemm::translateToMSL(ModuleOp module, raw_ostream &os) {
+static LogicalResult translate(ModuleOp module, raw_ostream &os,
+                               bool asOpenCL) {
   FailureOr<MSLSource> source = MSLSource::create(module);
-  if (succeeded(source))
-    source->print(os);
-  return source;
+  if (failed(source))
+    return failure();
+  if (source->getLanguageVersion().isOpenCL != asOpenCL)
+    return emitError(module.getLoc())
+           << "the module's target is " << msl::getTargetName(module)
+           << ", whose language is " << (asOpenCL ? "Metal" : "OpenCL C");
+  source->print(os);
+  return success();
+}
+
+LogicalResult mcemm::translateToMSL(ModuleOp module, raw_ostream &os) {
+  return translate(module, os, /*asOpenCL=*/false);
+}
+
+LogicalResult mcemm::translateToOpenCL(ModuleOp module, raw_ostream &os) {
+  return translate(module, os, /*asOpenCL=*/true);
 }

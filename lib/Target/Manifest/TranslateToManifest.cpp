@@ -13,9 +13,11 @@ static std::vector<manifest::Param> describeParams(msl::ParamsType type) {
   uint64_t offsetBytes = 0;
   for (auto [name, field] :
        llvm::zip(type.getFieldNames(), type.getFieldTypes())) {
+    offsetBytes = llvm::alignTo(offsetBytes, msl::getSizeBytes(field));
     params.push_back({name.str(),
                       field.isIndex() ? ElementType::U32
                       : field.isF32() ? ElementType::F32
+                      : field.isF64() ? ElementType::F64
                                       : ElementType::I32,
                       offsetBytes});
     offsetBytes += msl::getSizeBytes(field);

@@ -1,7 +1,7 @@
 // RUN: mcemm-opt %s --split-input-file --verify-diagnostics
 
-// expected-error @below {{a pointer's element must be a number or a vector of 2 to 4 numbers that Metal has, not 'f64'}}
-func.func private @f(!msl.ptr<device f64>)
+// expected-error @below {{a pointer's element must be a scalar or a vector of 2 to 4 numbers that Metal has, not 'f80'}}
+func.func private @f(!msl.ptr<device f80>)
 
 // -----
 
@@ -35,7 +35,7 @@ func.func private @f(!msl.array<2x!msl.ptr<device f16>>)
 
 // -----
 
-// expected-error @below {{a parameter struct needs 1 to 1024 fields}}
+// expected-error @below {{a parameter struct needs 1 to 512 fields}}
 func.func private @f(!msl.params<"P">)
 
 // -----
@@ -50,7 +50,7 @@ func.func private @f(!msl.params<"P", n: f32, n: i32>)
 
 // -----
 
-// expected-error @below {{field "n" must be index, i32 or f32, not 'i64'}}
+// expected-error @below {{field "n" must be index, i32, f32 or f64, not 'i64'}}
 func.func private @f(!msl.params<"P", n: i64>)
 
 // -----
@@ -404,5 +404,13 @@ func.func @f(%m: !msl.matrix<f32>, %x: f32) {
 func.func @f(%x: bf16) {
   // expected-error @below {{must be f16, f32, an integer of 8 to 32 bits}}
   %0 = msl.simd_sum %x : bf16
+  return
+}
+
+// -----
+
+func.func @f(%x: i8) {
+  // expected-error @below {{cannot take 'i1', whose other bits are padding}}
+  %0 = msl.as_type %x : i8 to i1
   return
 }

@@ -22,7 +22,7 @@ func.func private @f() {
 // -----
 
 func.func private @f(%x: f32) {
-  // expected-error @below {{gives 'f64', which has no printed form}}
+  // expected-error @below {{needs 'f64', which Metal does not have}}
   %0 = arith.extf %x : f32 to f64
   return
 }

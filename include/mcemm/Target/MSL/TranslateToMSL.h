@@ -1,4 +1,4 @@
-//===- TranslateToMSL.h - Metal source from the msl dialect ---------------===//
+//===- TranslateToMSL.h - Source text from the msl dialect ----------------===//
 
 #ifndef MCEMM_TARGET_MSL_TRANSLATETOMSL_H
 #define MCEMM_TARGET_MSL_TRANSLATETOMSL_H
@@ -34,11 +34,12 @@ struct MSLKernel {
   /// What `max_total_threads_per_threadgroup` declares. Apple's compiler has
   /// miscompiled 8x8 matrices under a limit of exactly 32.
   unsigned getThreadLimit() const { return threads == 32 ? 64 : threads; }
-  /// Prints the whole definition.
+  /// Prints the whole definition of a Metal kernel.
   void print(llvm::raw_ostream &os) const;
 };
 
-/// A Metal file. It refers to no IR, so it may outlive its module.
+/// A Metal file, or an OpenCL C one for the target `opencl`. It refers to no
+/// IR, so it may outlive its module.
 class MSLSource {
 public:
   /// Fails, with one located error, unless all of `module` can be printed. The
@@ -58,14 +59,13 @@ public:
   void print(llvm::raw_ostream &os) const;
 
 private:
-  /// A struct or a helper.
+  /// A type or a helper.
   struct Definition {
     std::string name, text;
     /// The position of the kernel that it must precede.
     size_t firstUser;
   };
 
-  void printPreamble(llvm::raw_ostream &os) const;
   void add(Definition definition);
   void add(MSLKernel kernel);
 
@@ -81,6 +81,10 @@ private:
 /// Prints `module` as a Metal file. Prints nothing on failure.
 mlir::LogicalResult translateToMSL(mlir::ModuleOp module,
                                    llvm::raw_ostream &os);
+
+/// The same in OpenCL C, for a module whose target is `opencl`.
+mlir::LogicalResult translateToOpenCL(mlir::ModuleOp module,
+                                      llvm::raw_ostream &os);
 
 } // namespace mcemm
 

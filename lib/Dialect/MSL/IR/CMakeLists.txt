@@ -1,6 +1,6 @@
 mcemm_add_library(MSLDialect
   SOURCES KernelOps.cpp MSLDialect.cpp MemoryOps.cpp Names.cpp ProgramOps.cpp
-          Types.cpp
+          TensorOps.cpp Types.cpp
   DEPENDS McemmMSLIncGen
   LINK McemmManifest MLIRControlFlowInterfaces MLIRFunctionInterfaces MLIRIR
        MLIRInferTypeOpInterface MLIRSideEffectInterfaces)

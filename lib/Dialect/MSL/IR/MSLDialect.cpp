@@ -49,25 +49,41 @@ StringRef mcemm::msl::getTargetName(ModuleOp module) {
   return name ? name.getValue() : "apple7";
 }
 
+bool mcemm::msl::targetsOpenCL(ModuleOp module) {
+  return getTargetName(module) == kOpenCLTarget;
+}
+
 std::string LanguageVersion::str() const {
   return (Twine(number / 100) + "." + Twine(number / 10 % 10)).str();
 }
 
-static bool holdsBfloat(Type type) {
-  return TypeSwitch<Type, bool>(type)
-      .Case<VectorType, PointerType, MatrixType, ArrayType>([](auto container) {
-        return holdsBfloat(container.getElementType());
+static void noteType(LanguageVersion &version, Type type) {
+  TypeSwitch<Type>(type)
+      .Case<VectorType, PointerType, MatrixType, ArrayType>(
+          [&](auto container) {
+            noteType(version, container.getElementType());
+          })
+      .Case([&](ParamsType params) {
+        for (Type field : params.getFieldTypes())
+          noteType(version, field);
       })
-      .Default([](Type scalar) { return scalar.isBF16(); });
+      .Case<TensorViewType, Matmul2dType>([&](Type) { version.number = 400; })
+      .Case([&](BFloat16Type) {
+        version.number = std::max(version.number, 310U);
+      })
+      .Case([&](Float64Type) { version.hasF64 = true; });
 }
 
 LanguageVersion mcemm::msl::getLanguageVersion(ModuleOp module) {
-  WalkResult search = module.walk([](Block *block) {
-    bool found = llvm::any_of(block->getArgumentTypes(), holdsBfloat) ||
-                 llvm::any_of(*block, [](Operation &op) {
-                   return llvm::any_of(op.getResultTypes(), holdsBfloat);
-                 });
-    return found ? WalkResult::interrupt() : WalkResult::advance();
+  LanguageVersion version;
+  module.walk([&](Block *block) {
+    for (Type type : block->getArgumentTypes())
+      noteType(version, type);
+    for (Operation &op : *block)
+      for (Type type : op.getResultTypes())
+        noteType(version, type);
   });
-  return search.wasInterrupted() ? LanguageVersion{310} : LanguageVersion{};
+  if (targetsOpenCL(module))
+    return {120, /*isOpenCL=*/true, version.hasF64};
+  return version;
 }

@@ -105,6 +105,8 @@ LogicalResult StoreOp::verify() {
 }
 
 LogicalResult AsTypeOp::verify() {
+  if (getValue().getType().isInteger(1) || getType().isInteger(1))
+    return emitOpError() << "cannot take 'i1', whose other bits are padding";
   for (Type type : {getValue().getType(), getType()})
     if (auto vector = dyn_cast<VectorType>(type);
         vector && vector.getNumElements() == 3)

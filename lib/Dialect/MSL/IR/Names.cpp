@@ -1,4 +1,4 @@
-//===- Names.cpp - Which names Metal source can use -----------------------===//
+//===- Names.cpp - Which names printed source can use ---------------------===//
 
 #include "mcemm/Dialect/MSL/IR/Names.h"
 
@@ -57,7 +57,8 @@ static bool isTypeOrNamespace(StringRef name) {
       "array array_ref atomic bias gradient2d gradient3d gradientcube intptr_t "
       "level matrix mem_flags metal min_lod_clamp mpp packed_vec precise fast "
       "ptrdiff_t sampler simdgroup_matrix size_t tensor uintptr_t vec void "
-      "wchar_t");
+      "wchar_t dextents dynamic_extent execution_simdgroup "
+      "execution_simdgroups matmul2d matmul2d_descriptor tensor_inline");
   return words.contains(name) || isNumericType(name);
 }
 
@@ -103,13 +104,43 @@ static bool isOtherLibraryName(StringRef name) {
       "simd_broadcast simd_max simd_min simd_or simd_product simd_shuffle "
       "simd_shuffle_down simd_shuffle_up simd_vote simd_xor simdgroup_multiply "
       "sincos sinpi smoothstep step subsat tanpi texture1d texture2d texture3d "
-      "texturecube transpose uniform");
+      "texturecube transpose uniform convolution2d convolution2d_descriptor "
+      "cooperative_tensor execution_thread reduce_columns reduce_rows "
+      "reduction_operation tensor_handle tensor_offset");
+  return words.contains(name);
+}
+
+static bool isOtherOpenCLFunction(StringRef name) {
+  static const Words words(
+      "bitselect degrees get_global_offset get_global_size get_local_size "
+      "get_work_dim hypot lgamma logb mad maxmag mem_fence minmag nan pown "
+      "prefetch printf radians remainder remquo rootn shuffle shuffle2 tgamma "
+      "upsample");
   return words.contains(name);
 }
 
 bool mcemm::msl::isIdentifier(StringRef name) {
   return !name.empty() && !isDigit(name.front()) &&
          all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
+}
+
+static bool isOpenCLWord(StringRef name) {
+  static const Words words(
+      "barrier cbrt complex erf erfc event_t expm1 generic get_global_id "
+      "get_group_id get_local_id get_num_groups global image1d_t image2d_t "
+      "image3d_t imaginary local log1p pipe quad read_only read_write "
+      "sampler_t "
+      "vec_step write_only");
+  // The last five are the functions that the printer adds.
+  static constexpr StringLiteral prefixes[] = {
+      "CL_",         "CLK_",      "cl_khr_",  "vload",   "vstore",
+      "element_of_", "from_bf16", "from_f16", "to_bf16", "to_f16"};
+  StringRef type = name;
+  return words.contains(name) ||
+         any_of(prefixes,
+                [&](StringRef prefix) { return name.starts_with(prefix); }) ||
+         ((type.consume_front("as_") || type.consume_front("convert_")) &&
+          isNumericType(type));
 }
 
 static std::optional<StringRef> whyIllegalAnywhere(StringRef name) {
@@ -127,6 +158,8 @@ static std::optional<StringRef> whyIllegalAnywhere(StringRef name) {
     return "is a type or namespace of Metal";
   if (isMacro(name))
     return "is reserved for a macro";
+  if (isOpenCLWord(name))
+    return "is reserved in OpenCL";
   return std::nullopt;
 }
 
@@ -137,6 +170,8 @@ std::optional<StringRef> mcemm::msl::whyIllegalName(StringRef name) {
     return "is reserved by Metal";
   if (isCalledFunction(name) || isOtherLibraryName(name))
     return "is taken by Metal's standard library";
+  if (isOtherOpenCLFunction(name))
+    return "is taken by OpenCL's standard library";
   return std::nullopt;
 }
 

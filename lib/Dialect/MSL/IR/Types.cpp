@@ -22,11 +22,13 @@ bool mcemm::msl::isValueType(Type type) {
   if (auto integer = dyn_cast<IntegerType>(type))
     return integer.isSignless() &&
            llvm::is_contained({1U, 8U, 16U, 32U, 64U}, integer.getWidth());
-  return isa<IndexType, Float16Type, BFloat16Type, Float32Type>(type);
+  return isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(
+      type);
 }
 
 bool mcemm::msl::isDataType(Type type) {
-  return isValueType(type) && getElementBits(type) > 1;
+  return isValueType(type) &&
+         (!isa<VectorType>(type) || getElementBits(type) > 1);
 }
 
 unsigned mcemm::msl::getElementBits(Type type) {
@@ -37,7 +39,7 @@ unsigned mcemm::msl::getElementBits(Type type) {
 unsigned mcemm::msl::getSizeBytes(Type type) {
   auto vector = dyn_cast<VectorType>(type);
   unsigned count = vector ? llvm::PowerOf2Ceil(vector.getNumElements()) : 1;
-  return count * getElementBits(type) / 8;
+  return count * llvm::divideCeil(getElementBits(type), 8);
 }
 
 //===----------------------------------------------------------------------===//
@@ -47,7 +49,7 @@ unsigned mcemm::msl::getSizeBytes(Type type) {
 LogicalResult PointerType::verify(ErrorEmitter emitError, Type elementType,
                                   AddressSpace addressSpace, bool isConst) {
   if (!isDataType(elementType))
-    return emitError() << "a pointer's element must be a number or a vector of "
+    return emitError() << "a pointer's element must be a scalar or a vector of "
                           "2 to 4 numbers that Metal has, not "
                        << elementType;
   return success();
@@ -132,7 +134,7 @@ LogicalResult ParamsType::verify(ErrorEmitter emitError, StringRef name,
                                  ArrayRef<StringAttr> fieldNames,
                                  ArrayRef<Type> fieldTypes) {
   // Hosts pass the struct with `setBytes`, which takes 4 KB.
-  constexpr size_t kMaxFields = 1024;
+  constexpr size_t kMaxFields = 512;
   if (fieldNames.empty() || fieldNames.size() > kMaxFields ||
       fieldNames.size() != fieldTypes.size())
     return emitError() << "a parameter struct needs 1 to " << kMaxFields
@@ -143,9 +145,10 @@ LogicalResult ParamsType::verify(ErrorEmitter emitError, StringRef name,
       return emitError() << "field name " << field << " is not an identifier";
     if (!seen.insert(field).second)
       return emitError() << "two fields are called " << field;
-    if (!type.isIndex() && !type.isSignlessInteger(32) && !type.isF32())
+    if (!type.isIndex() && !type.isSignlessInteger(32) && !type.isF32() &&
+        !type.isF64())
       return emitError() << "field " << field
-                         << " must be index, i32 or f32, not " << type;
+                         << " must be index, i32, f32 or f64, not " << type;
   }
   return success();
 }

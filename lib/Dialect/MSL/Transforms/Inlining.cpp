@@ -35,6 +35,11 @@ OpOperand *mcemm::msl::getUpdatedOperand(Operation *op) {
       .Default(nullptr);
 }
 
+bool mcemm::msl::declaresObject(Operation *op) {
+  return isa<ArrayOp, ThreadgroupArrayOp, TensorOp, Matmul2dOp,
+             CooperativeTensorOp>(op);
+}
+
 static bool setsOneElement(Operation *op) {
   return isa<vector::InsertOp, MatrixSetOp>(op);
 }
@@ -79,11 +84,12 @@ static bool isNamed(Operation *op) {
 /// The arrays and pointers that `op` may read or write through.
 static SmallVector<Value, 2> getAccessed(Operation *op) {
   if (!isa<ArrayLoadOp, ArrayStoreOp, LoadOp, StoreOp, MatrixLoadOp,
-           MatrixStoreOp, func::CallOp>(op))
+           MatrixStoreOp, SlotLoadOp, SlotStoreOp, Matmul2dRunOp, func::CallOp>(
+          op))
     return {};
   return llvm::filter_to_vector<2>(
       ValueRange(op->getOperands()), [](Value operand) {
-        return isa<ArrayType, PointerType>(operand.getType());
+        return isa<ArrayType, CooperativeType, PointerType>(operand.getType());
       });
 }
 
@@ -140,8 +146,7 @@ bool Inlining::isTernaryArm(Block &block) const {
 }
 
 Inlining::Kind Inlining::classify(Operation *op) const {
-  if (op->getNumResults() != 1 ||
-      isa<scf::ForOp, ThreadgroupArrayOp, ArrayOp>(op))
+  if (op->getNumResults() != 1 || isa<scf::ForOp>(op) || declaresObject(op))
     return Kind::Statement;
   if (isa<IdOp, ParamOp>(op) || op->hasTrait<OpTrait::ConstantLike>())
     return Kind::Leaf;
@@ -167,7 +172,8 @@ void Inlining::measure(Operation *op, OpInfo &info) const {
     if (Operation *source = operand.getDefiningOp())
       largest = std::max(largest, get(source).size);
 
-  if (isa<CastOpInterface, ArrayLoadOp, MatrixGetOp, vector::ExtractOp>(op)) {
+  if (isa<CastOpInterface, ArrayLoadOp, SlotCountOp, SlotLoadOp, MatrixGetOp,
+          vector::ExtractOp>(op)) {
     info.isCheap = largest != Size::Long;
     info.size = largest;
   } else if (isa<AddIOp, SubIOp, MulIOp, DivUIOp, RemUIOp, ShLIOp, ShRUIOp,
@@ -197,7 +203,9 @@ void Inlining::noteWrites(Operation *op, const OpInfo &info) {
 void Inlining::decide(Block &block) {
   for (Operation &op : llvm::reverse(block)) {
     OpInfo &info = ops[&op];
-    if (info.kind != Kind::Statement || isa<ArrayOp>(op)) {
+    // Threadgroup arrays count towards a kernel's memory, used or not.
+    if (info.kind != Kind::Statement ||
+        (declaresObject(&op) && !isa<ThreadgroupArrayOp>(op))) {
       auto uses = reads.find(op.getResult(0));
       if (uses == reads.end())
         continue;
@@ -303,7 +311,7 @@ bool Inlining::canRunAt(Operation *op, Operation *statement) const {
              !isUnchangedAt(&inner, statement)))
           return false;
   // A load from memory stays ahead of any loop, which hides its latency.
-  bool isLoad = !isa<ArrayLoadOp>(op) && !getAccessed(op).empty();
+  bool isLoad = !isa<ArrayLoadOp, SlotLoadOp>(op) && !getAccessed(op).empty();
   if (statement->getBlock() == op->getBlock())
     return isUnchangedAt(op, statement) &&
            (!isLoad || get(op).loopsBefore == get(statement).loopsBefore);

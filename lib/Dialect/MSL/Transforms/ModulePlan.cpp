@@ -55,39 +55,56 @@ static LogicalResult addHelpers(KernelOp kernel, const SymbolTable &symbols,
 }
 
 static void addStruct(ParamsType type, NameScope &names, ModulePlan &plan) {
-  auto [entry, isNew] = plan.structs.try_emplace(type);
-  if (!isNew)
+  if (plan.types.contains(type))
     return;
-  entry->second.name =
-      names.claim(type.getName().empty() ? "Params" : type.getName());
-  entry->second.firstUser = plan.kernels.size();
-  NameScope fields(plan.rules.isLegalLocal);
+  ModulePlan::NamedType &named = plan.types[type];
+  named.name = names.claim(type.getName().empty() ? "Params" : type.getName());
+  named.firstUser = plan.kernels.size();
+  NameScope fields(isLegalLocalName);
   for (StringAttr field : type.getFieldNames())
-    entry->second.fields.push_back(fields.claim(field));
+    named.fields.push_back(fields.claim(field));
 }
 
-FailureOr<ModulePlan> ModulePlan::create(ModuleOp module, NameRules rules) {
+/// Gives `!msl.tensor<device f16>` the name "DeviceF16Tensor".
+static void addTensor(TensorViewType type, NameScope &names, ModulePlan &plan) {
+  if (plan.types.contains(type))
+    return;
+  std::string element;
+  llvm::raw_string_ostream(element) << type.getElementType();
+  StringRef space =
+      type.getAddressSpace() == AddressSpace::Device ? "Device" : "Threadgroup";
+  plan.types[type] = {
+      names.claim(space.str() + StringRef(element).upper() + "Tensor"),
+      {},
+      plan.kernels.size()};
+}
+
+FailureOr<ModulePlan> ModulePlan::create(ModuleOp module) {
   if (failed(verifyPrintable(module)))
     return failure();
 
   ModulePlan plan;
-  plan.rules = rules;
+
   llvm::StringSet<> kernelNames;
   for (auto kernel : module.getOps<KernelOp>())
     kernelNames.insert(kernel.getSymName());
 
   SymbolTable symbols(module);
-  NameScope names(rules.isLegalGlobal, &kernelNames);
+  NameScope names(isLegalName, &kernelNames);
   for (auto kernel : module.getOps<KernelOp>()) {
     for (Type type : kernel.getArgumentTypes())
       if (auto params = dyn_cast<ParamsType>(type))
         addStruct(params, names, plan);
+    kernel.walk([&](CooperativeTensorOp destination) {
+      addTensor(destination.getLeft(), names, plan);
+      addTensor(destination.getRight(), names, plan);
+    });
     if (failed(addHelpers(kernel, symbols, names, plan)))
       return failure();
     plan.kernels.push_back(kernel);
   }
 
-  for (const auto &[type, definition] : plan.structs)
+  for (const auto &[type, definition] : plan.types)
     plan.globalNames.insert(definition.name);
   for (const auto &[symbol, helper] : plan.helpers)
     plan.globalNames.insert(helper.name);

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -86,7 +87,9 @@ static StringRef describe(Value value) {
     return byType;
   return TypeSwitch<Operation *, StringRef>(op)
       .Case([](ThreadgroupArrayOp) { return "shared"; })
-      .Case([](MatrixMmaOp) { return "acc"; })
+      .Case<MatrixMmaOp, CooperativeTensorOp>([](auto) { return "acc"; })
+      .Case([](Matmul2dOp) { return "matmul"; })
+      .Case([](TensorOp) { return "tile"; })
       .Case([](func::CallOp) { return "result"; })
       .Case<AddFOp, SimdSumOp>([](auto) { return "sum"; })
       .Case([](SubFOp) { return "difference"; })
@@ -116,12 +119,9 @@ static StringRef getDefaultName(Id id) {
   llvm_unreachable("all ids are named");
 }
 
-/// The hint of an `scf.for` belongs to its counter, and a constant has none.
+/// The hint of an `scf.for` belongs to its counter.
 static StringRef getOwnHint(Value value) {
-  Operation *op = value.getDefiningOp();
-  if (op && (isa<scf::ForOp>(op) || op->hasTrait<OpTrait::ConstantLike>()))
-    return {};
-  return getNameHint(value);
+  return value.getDefiningOp<scf::ForOp>() ? "" : getNameHint(value);
 }
 
 //===----------------------------------------------------------------------===//
@@ -132,7 +132,7 @@ namespace mcemm::msl {
 class VariableNamer {
 public:
   VariableNamer(const ModulePlan &module, FunctionPlan &plan)
-      : plan(plan), scope(module.rules.isLegalLocal, &module.globalNames) {}
+      : plan(plan), scope(isLegalLocalName, &module.globalNames) {}
 
   void run(FunctionOpInterface function);
 
@@ -164,6 +164,12 @@ void VariableNamer::gatherHints(Block &block) {
   for (Operation &op : block) {
     for (Value result : op.getResults())
       note(result, result);
+    // A constant's hint is for the variable that it starts.
+    if (auto loop = dyn_cast<scf::ForOp>(op))
+      for (auto [result, initial] :
+           llvm::zip(loop.getResults(), loop.getInitArgs()))
+        if (matchPattern(initial, m_Constant()))
+          note(result, initial);
     for (Region &region : op.getRegions())
       for (Block &nested : region)
         gatherHints(nested);

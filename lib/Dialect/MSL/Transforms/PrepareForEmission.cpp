@@ -36,7 +36,7 @@ static void recordPlan(FunctionOpInterface function, const ModulePlan &module) {
       op->setAttr(kNameHint, getName(loop.getInductionVar()));
     else if (hasVariables)
       op->setAttr(kNameHint, getName(op->getResult(0)));
-    else
+    else if (!op->hasTrait<OpTrait::ConstantLike>())
       op->removeAttr(kNameHint);
   });
 }

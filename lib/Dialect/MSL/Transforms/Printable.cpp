@@ -112,11 +112,70 @@ static LogicalResult verifyForm(Operation *op) {
       .Default(success());
 }
 
-static LogicalResult verifyOp(Operation *op) {
-  if (!isListed(op))
+/// Whether the language has all that values of `type` need.
+static bool hasType(Type type, bool isOpenCL) {
+  return TypeSwitch<Type, bool>(type)
+      .Case<PointerType, VectorType>([&](auto container) {
+        Type element = container.getElementType();
+        return !(isOpenCL && element.isInteger(1)) &&
+               hasType(element, isOpenCL);
+      })
+      .Case([&](ArrayType array) {
+        return hasType(array.getElementType(), isOpenCL);
+      })
+      .Case([&](ParamsType params) {
+        return isOpenCL || llvm::none_of(params.getFieldTypes(),
+                                         llvm::IsaPred<Float64Type>);
+      })
+      .Case<MatrixType, TensorViewType, Matmul2dType>(
+          [&](Type) { return !isOpenCL; })
+      .Default([&](Type scalar) { return isOpenCL || !scalar.isF64(); });
+}
+
+static bool isOnlyInOpenCL(Operation *op) {
+  using namespace math;
+  return isa<CbrtOp, ErfOp, ErfcOp, ExpM1Op, Log1pOp>(op);
+}
+
+static bool isOnlyInMetal(Operation *op) {
+  using namespace arith;
+  return TypeSwitch<Operation *, bool>(op)
+      .Case([](IdOp id) {
+        return id.getId() == Id::Simdgroup || id.getId() == Id::Lane;
+      })
+      .Case([](BarrierOp barrier) {
+        return barrier.getScope() == Scope::Simdgroup;
+      })
+      .Case([](LoadOp load) { return isBoolean(load.getType()); })
+      .Case([](StoreOp store) { return isBoolean(store.getValue().getType()); })
+      // These are spelled with a comparison, which would give a vector of i1.
+      .Case<CeilDivSIOp, CeilDivUIOp, FloorDivSIOp>(
+          [](auto divide) { return isa<VectorType>(divide.getType()); })
+      .Default([](Operation *other) {
+        return isa<SimdSumOp, SimdShuffleXorOp, math::CountTrailingZerosOp>(
+            other);
+      });
+}
+
+static LogicalResult verifyTypes(Operation *op, TypeRange types,
+                                 bool isOpenCL) {
+  for (Type type : types)
+    if (!hasType(type, isOpenCL))
+      return op->emitOpError()
+             << "needs " << type << ", which "
+             << (isOpenCL ? "OpenCL" : "Metal") << " does not have";
+  return success();
+}
+
+static LogicalResult verifyOp(Operation *op, bool isOpenCL) {
+  if (isOpenCL && isOnlyInMetal(op))
+    return op->emitOpError() << "has no printed form in OpenCL";
+  if (failed(verifyTypes(op, op->getResultTypes(), isOpenCL)))
+    return failure();
+  if (!isListed(op) && !(isOpenCL && isOnlyInOpenCL(op)))
     return op->emitOpError() << "has no printed form";
   for (Type type : op->getResultTypes())
-    if (!isVariableType(type) && !isa<ArrayOp>(op))
+    if (!isVariableType(type) && !declaresObject(op))
       return op->emitOpError()
              << "gives " << type << ", which has no printed form";
   if ((llvm::any_of(op->getOperandTypes(), isBoolean) ||
@@ -158,6 +217,7 @@ static LogicalResult verifyLowered(ModuleOp module) {
 LogicalResult mcemm::msl::verifyPrintable(ModuleOp module) {
   if (failed(verifyLowered(module)))
     return failure();
+  bool isOpenCL = targetsOpenCL(module);
   for (Operation &definition : *module.getBody()) {
     if (isa<ProgramOp>(definition))
       continue;
@@ -166,8 +226,11 @@ LogicalResult mcemm::msl::verifyPrintable(ModuleOp module) {
     if (auto helper = dyn_cast<func::FuncOp>(definition);
         helper && failed(verifyHelper(helper)))
       return failure();
+    if (failed(verifyTypes(
+            &definition, definition.getRegion(0).getArgumentTypes(), isOpenCL)))
+      return failure();
     WalkResult walk = definition.getRegion(0).walk<WalkOrder::PreOrder>(
-        [](Operation *op) -> WalkResult { return verifyOp(op); });
+        [&](Operation *op) -> WalkResult { return verifyOp(op, isOpenCL); });
     if (walk.wasInterrupted())
       return failure();
   }

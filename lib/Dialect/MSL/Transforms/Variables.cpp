@@ -51,7 +51,7 @@ Variable *VariableAllocator::declare(Value value) {
   Variable *variable = &plan.variables.emplace_back();
   variable->declaration = value;
   plan.variableOf[value] = variable;
-  if (isa<OpResult>(value) && !value.getDefiningOp<ThreadgroupArrayOp>())
+  if (isa<OpResult>(value) && !declaresObject(value.getDefiningOp()))
     holders[variable].push_back(value);
   return variable;
 }

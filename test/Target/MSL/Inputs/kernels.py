@@ -1,6 +1,6 @@
 """Writes a kernel of many small programs, and what MLIR's semantics say that it leaves in memory.
 
-usage: kernels.py integers|floats|control SEED COUNT PREFIX
+usage: kernels.py integers|floats|control SEED COUNT PREFIX [opencl]
 Writes PREFIX.mlir and PREFIX.flags, which holds --set and --expect for mcemm-run.
 """
 
@@ -28,7 +28,8 @@ def signed(value, bits=32):
 class Kernel:
     """The text so far, and the words of the one buffer before and after the run."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, is_opencl):
+        self.is_opencl = is_opencl
         self.random = random.Random(seed)
         self.lines, self.before, self.after = [], [], []
         self.names = (f"%v{n}" for n in itertools.count())
@@ -107,6 +108,8 @@ class Integers:
     def __init__(self, kernel):
         self.k, self.random = kernel, kernel.random
         self.lanes = self.random.choice([1, 1, 1, 2])
+        # OpenCL has no vectors of i1, which rounded divisions need too.
+        self.compares = self.lanes == 1 or not kernel.is_opencl
 
     def type(self, element):
         return element if self.lanes == 1 else f"vector<2x{element}>"
@@ -166,6 +169,8 @@ class Integers:
     def binary(self, element, depth):
         bits = BITS[element]
         op = self.random.choice([*RING, *RING, *UNSIGNED, *SIGNED])
+        if op.startswith(("ceil", "floor")) and not self.compares:
+            op = "divsi"
         (a, x), (b, y) = self.expression(element, depth), self.expression(element, depth)
         if op[:2] == "sh" and max(y) >= bits:
             b, y = self.constant([self.random.randrange(bits) for _ in y], element)
@@ -188,7 +193,7 @@ class Integers:
             return self.leaf(element)
         if roll < 0.7:
             return self.binary(element, depth - self.random.choice([1, 1, 2]))
-        if roll < 0.85:
+        if roll < 0.85 or not self.compares:
             source = self.random.choice(INTEGERS)
             return self.cast(self.expression(source, depth - 1), source, element)
         c, picks = self.condition(depth - 2)
@@ -376,7 +381,8 @@ def add_floats(k):
     def number(value, type):
         word = k.input(struct.unpack("I", struct.pack("f", value))[0])
         name = k.op(f"arith.bitcast {word} : i32 to f32")
-        return name if type == "f32" else k.op(f"arith.truncf {name} : f32 to {type}")
+        cast = "extf" if type == "f64" else "truncf"
+        return name if type == "f32" else k.op(f"arith.{cast} {name} : f32 to {type}")
 
     def expect(condition, holds):
         k.expect(k.op(f"arith.extui {condition} : i1 to i32"), int(holds))
@@ -388,11 +394,15 @@ def add_floats(k):
         size, limit = k.op(f"math.absf {error} : {type}"), k.constant(0.02, type)
         return expect(k.op(f"arith.cmpf olt, {size}, {limit} : {type}"), True)
 
-    for type in ["f32", "f16", "bf16"]:
+    for type in ["f32", "f16", "bf16"] + ["f64"] * k.is_opencl:
         calls = [(op, [0.5], function(0.5)) for op, function in FUNCTIONS.items()]
         calls += [(op, [1.25, -0.5], function(1.25, -0.5)) for op, function in OF_TWO.items()]
         calls += [("math.acosh", [2], math.acosh(2)), ("math.fma", [2, 3, -1], 5)]
         calls += [("math.tanh", [100], 1), ("math.powf", [-2, 2], 4)]
+        if k.is_opencl:
+            own = ["erf", "erfc", "expm1", "log1p"]
+            calls += [(f"math.{name}", [0.5], getattr(math, name)(0.5)) for name in own]
+            calls += [("math.cbrt", [-8], -2)]
         for pair in itertools.permutations([1, 2, math.nan], 2):
             numbers = [x for x in pair if x == x]
             for name, pick in [("max", max), ("min", min)]:
@@ -409,8 +419,22 @@ def add_floats(k):
             expect_near(k.op(f"arith.maximumf {number(x, type)}, {zero} : {type}"), value, type)
         clamp = f"math.clampf {number(3, type)} to [{zero}, {number(2, type)}] : {type}"
         expect_near(k.op(clamp), 2, type)
-        for name, holds in [("isinf", True), ("isfinite", False)]:
+        for name, holds in [("isinf", True), ("isfinite", False), ("isnormal", False)]:
             expect(k.op(f"math.{name} {number(math.inf, type)} : {type}"), holds)
+
+    # Halfway between two numbers, to the even one; and a vector of them, by a run-time index.
+    for type, step in [("f16", 2**-10), ("bf16", 2**-7)]:
+        pair = ", ".join(number(1 + n * step, "f32") for n in (0.5, 1.5))
+        wide, narrow = "vector<2xf32>", f"vector<2x{type}>"
+        pair = k.op(f"vector.from_elements {pair} : {wide}")
+        pair = k.op(f"arith.truncf {pair} : {wide} to {narrow}")
+        pair = k.op(
+            f"arith.extf {k.op(f'arith.addf {pair}, {pair} : {narrow}')} : {narrow} to {wide}"
+        )
+        for lane, value in enumerate([2, 2 + 4 * step]):
+            position = k.op(f"arith.index_castui {k.input(lane)} : i32 to index")
+            element = k.op(f"vector.extract {pair}[{position}] : f32 from {wide}")
+            expect(k.op(f"arith.cmpf oeq, {element}, {number(value, 'f32')} : f32"), True)
 
     for x, y in [(1, 1), (1, 2), (2, 1), (1, math.nan)]:
         a, b = number(x, "f32"), number(y, "f32")
@@ -420,14 +444,15 @@ def add_floats(k):
             expect(k.op(f"arith.cmpf {name}, {a}, {b} : f32"), value or math.isnan(y))
 
     for op, value in [("absi", 8), ("ctlz", 0), ("cttz", 3), ("ctpop", 29)]:
-        k.expect(k.op(f"math.{op} {k.input(-8)} : i32"), value)
+        if op != "cttz" or not k.is_opencl:
+            k.expect(k.op(f"math.{op} {k.input(-8)} : i32"), value)
     for there, back, word in [("sitofp", "fptosi", -256), ("uitofp", "fptoui", -256)]:
         rounded = k.op(f"arith.{there} {k.input(word)} : i32 to f32")
         k.expect(k.op(f"arith.{back} {rounded} : f32 to i32"), word)
 
 
-def main(kind, seed, count, prefix):
-    kernel = Kernel(int(seed))
+def main(kind, seed, count, prefix, target=None):
+    kernel = Kernel(int(seed), target == "opencl")
     for _ in range(int(count)):
         if kind == "floats":
             add_floats(kernel)

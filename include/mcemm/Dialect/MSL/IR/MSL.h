@@ -22,10 +22,12 @@ namespace mcemm::msl {
 
 /// A string on the module: the GPU family that the manifest names.
 constexpr llvm::StringLiteral kTargetAttr = "msl.target";
+constexpr llvm::StringLiteral kOpenCLTarget = "opencl";
 
-/// Whether Metal has `type` as a scalar or a vector.
+/// Whether `type` is a scalar or a vector of the dialect.
 bool isValueType(mlir::Type type);
-/// Whether it is also one that memory can hold, which booleans are not.
+/// Whether it is also one that memory can hold, which a vector of booleans is
+/// not.
 bool isDataType(mlir::Type type);
 /// The width of a value type's elements. `index` has 32 bits.
 unsigned getElementBits(mlir::Type type);
@@ -38,15 +40,24 @@ bool hasAxes(Id id);
 /// The module's `msl.target`, or the default.
 llvm::StringRef getTargetName(mlir::ModuleOp module);
 
+/// Whether `module` is to be printed as OpenCL C, and not as Metal.
+bool targetsOpenCL(mlir::ModuleOp module);
+
 struct LanguageVersion {
-  /// As `__METAL_VERSION__` gives it. SIMD-group matrices came with 2.3.
+  /// As `__METAL_VERSION__` or `__OPENCL_C_VERSION__` gives it. SIMD-group
+  /// matrices came with Metal 2.3.
   unsigned number = 230;
+  bool isOpenCL = false;
+  /// Whether OpenCL's extension for double precision is needed.
+  bool hasF64 = false;
+
+  bool hasTensors() const { return number >= 400; }
 
   /// Such as "2.3".
   std::string str() const;
 };
 
-/// The oldest version of Metal that has everything that `module` uses.
+/// The oldest version of its language that has everything that `module` uses.
 LanguageVersion getLanguageVersion(mlir::ModuleOp module);
 
 } // namespace mcemm::msl

@@ -12,7 +12,7 @@ def MSL_Dialect : Dialect {
   let cppNamespace = "::mcemm::msl";
   let summary = "What the Metal Shading Language adds to `arith` and `scf`";
   let description = [{
-    Kernels, address-space pointers, SIMD-group matrices and launches.
+    Kernels, address-space pointers, SIMD-group matrices, tensors and launches.
     `mcemm-translate --to-msl` prints a module of these as Metal source, and
     `--to-manifest` says how to launch it. The dialect knows nothing of matrix
     products.
@@ -27,6 +27,7 @@ def MSL_Dialect : Dialect {
     | `index` | `uint`, 32 bits wide |
     | `i1`, `i8`, `i16`, `i32`, `i64` | `bool`, `char`, `short`, `int`, `long` |
     | `f16`, `bf16`, `f32` | `half`, `bfloat`, `float` |
+    | `f64` | none; see OpenCL below |
     | `vector<4xf16>` and others of 2 to 4 elements | `half4` |
     | `vector<4xi32>` | `uint4` |
 
@@ -42,6 +43,12 @@ def MSL_Dialect : Dialect {
     print as `precise::` functions, since the fast ones turn some finite
     arguments into NaN. Math on `bf16` is done in `float`. Metal has no `erf`,
     `erfc`, `expm1`, `log1p` or `cbrt`: expand them first.
+
+    With `msl.target = "opencl"` the module is printed as OpenCL C 1.2, by
+    `mcemm-translate --to-opencl`. That adds `f64` and those five functions, and
+    has nothing that needs a SIMD-group, no vectors of `i1`, no `i1` in memory
+    and no `math.cttz`. `f16` and `bf16` are kept in a `ushort` and computed in
+    `float`, so they need no extension.
 
     Upstream's `memref` and `gpu.subgroup_mma` ops do not fit here. A `memref`
     cannot be advanced by a loop or read as another type, and the matrix ops
@@ -106,7 +113,7 @@ def MSL_PointerType : MSL_Type<"Pointer", "ptr"> {
   let summary = "pointer";
   let description = [{
     Points at scalars or vectors in one address space. Nothing can be stored
-    through a `const` pointer or into `constant` memory.
+    through a `const` pointer or into `constant` memory. An `i1` takes a byte.
 
     ```mlir
     !msl.ptr<const device f16>
@@ -172,9 +179,10 @@ def MSL_ArrayType : MSL_Type<"Array", "array"> {
 def MSL_ParamsType : MSL_Type<"Params", "params"> {
   let summary = "parameter struct";
   let description = [{
-    The values that a host passes with a launch: a struct of 4-byte fields in
-    `constant` memory. A field is `index` (`u32` in the manifest, and below
-    2^31), `i32` or `f32`.
+    The values that a host passes with a launch: a struct in `constant` memory.
+    A field is `index` (`u32` in the manifest, and below 2^31), `i32` or `f32`.
+    For OpenCL it may also be `f64`, which is aligned to 8 bytes, and the struct
+    is passed by value.
 
     Kernels with the same type share one declaration. If different structs ask
     for one name, the later ones get a number after it.
@@ -193,8 +201,40 @@ def MSL_ParamsType : MSL_Type<"Params", "params"> {
   }];
 }
 
+def MSL_TensorViewType : MSL_Type<"TensorView", "tensor"> {
+  let summary = "tensor";
+  let description = [{
+    A matrix in device or threadgroup memory, whose sizes and row stride are
+    known at run time: Metal 4's `tensor_inline`.
+
+    ```mlir
+    !msl.tensor<device f16>
+    ```
+  }];
+  let parameters = (ins EnumParameter<MSL_AddressSpace>:$addressSpace,
+                        "::mlir::Type":$elementType);
+  let assemblyFormat = "`<` $addressSpace $elementType `>`";
+}
+
+def MSL_Matmul2dType : TypeDef<MSL_Dialect, "Matmul2d"> {
+  let mnemonic = "matmul2d";
+  let summary = "tensor product";
+  let description = [{ What `msl.matmul2d` declares. }];
+}
+
+def MSL_CooperativeType : MSL_Type<"Cooperative", "cooperative"> {
+  let summary = "cooperative tensor";
+  let description = [{
+    A matrix spread over the registers of one or more SIMD-groups. Each thread
+    has a number of slots, of which some may hold no element. Like a thread
+    array, it cannot be copied, carried by a loop or passed to a helper.
+  }];
+  let parameters = (ins "::mlir::Type":$elementType);
+  let assemblyFormat = "`<` $elementType `>`";
+}
+
 def MSL_Data : Type<CPred<"::mcemm::msl::isDataType($_self)">,
-                    "number or vector of 2 to 4 numbers">;
+                    "scalar or vector of 2 to 4 numbers">;
 def MSL_Offset : AnyTypeOf<[Index, I64]>;
 
 #endif // MCEMM_DIALECT_MSL_IR_MSLBASE_TD

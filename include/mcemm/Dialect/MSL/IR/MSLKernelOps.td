@@ -8,8 +8,8 @@ def MSL_KernelOp : MSL_Op<"kernel", [
     `device` or `constant` memory, then at most one parameter struct. A
     threadgroup is one-dimensional and has exactly `threads` threads.
 
-    Hosts look the kernel up by its name, so a name that Metal reserves is an
-    error. Every other name is mended when printed.
+    Hosts look the kernel up by its name, so a name that Metal or OpenCL reserves
+    is an error. Every other name is mended when printed.
 
     ```mlir
     msl.kernel @scale(%x: !msl.ptr<device f32> {mcemm.name = "x"},

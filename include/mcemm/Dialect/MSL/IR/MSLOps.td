@@ -23,5 +23,6 @@ include "mcemm/Dialect/MSL/IR/MSLKernelOps.td"
 include "mcemm/Dialect/MSL/IR/MSLMemoryOps.td"
 include "mcemm/Dialect/MSL/IR/MSLProgramOps.td"
 include "mcemm/Dialect/MSL/IR/MSLSimdOps.td"
+include "mcemm/Dialect/MSL/IR/MSLTensorOps.td"
 
 #endif // MCEMM_DIALECT_MSL_IR_MSLOPS_TD

@@ -1,4 +1,8 @@
-//===- Names.h - Which names Metal source can use -------------------------===//
+//===- Names.h - Which names printed source can use -----------------------===//
+//
+// One rule serves Metal and OpenCL, so that a config suits every target.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef MCEMM_DIALECT_MSL_IR_NAMES_H
 #define MCEMM_DIALECT_MSL_IR_NAMES_H

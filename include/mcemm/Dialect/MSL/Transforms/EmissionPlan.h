@@ -19,19 +19,14 @@
 
 namespace mcemm::msl {
 
-/// Reports the first op of `module` that has no printed form, if there is one.
+/// Reports the first op of `module` that has no printed form in the language of
+/// its target, if there is one.
 mlir::LogicalResult verifyPrintable(mlir::ModuleOp module);
-
-/// The names that a language leaves free. It must accept some of those that
-/// come of putting `_`, a number or both after any identifier.
-struct NameRules {
-  bool (*isLegalGlobal)(llvm::StringRef) = isLegalName;
-  bool (*isLegalLocal)(llvm::StringRef) = isLegalLocalName;
-};
 
 /// The definitions at file scope.
 struct ModulePlan {
-  struct Struct {
+  /// A parameter struct, or a tensor type, which has no fields.
+  struct NamedType {
     std::string name;
     llvm::SmallVector<std::string, 0> fields;
     size_t firstUser;
@@ -48,19 +43,17 @@ struct ModulePlan {
   };
 
   /// Fails, with one error, unless all of `module` can be printed.
-  static mlir::FailureOr<ModulePlan> create(mlir::ModuleOp module,
-                                            NameRules rules = {});
+  static mlir::FailureOr<ModulePlan> create(mlir::ModuleOp module);
 
   const Helper &getCallee(mlir::func::CallOp call) const {
     return helpers.find(call.getCalleeAttr().getAttr())->second;
   }
 
-  NameRules rules;
-  llvm::MapVector<mlir::Type, Struct> structs;
+  llvm::MapVector<mlir::Type, NamedType> types;
   /// Those that some kernel needs, by symbol. Callees precede their callers.
   llvm::MapVector<mlir::StringAttr, Helper> helpers;
   llvm::SmallVector<KernelOp> kernels;
-  /// The names of the structs and helpers, which no local may hide.
+  /// The names of the types and helpers, which no local may hide.
   llvm::StringSet<> globalNames;
 };
 
@@ -112,6 +105,9 @@ private:
   llvm::DenseSet<mlir::Operation *> ternaries;
   std::map<Id, std::string> ids;
 };
+
+/// Whether `op` declares an object that cannot be copied, such as an array.
+bool declaresObject(mlir::Operation *op);
 
 /// For an op that updates or replaces one of its operands and is a statement in
 /// C, such as `vector.insert`, that operand. Otherwise null.

@@ -13,9 +13,10 @@ def PrepareForEmission : Pass<"msl-prepare-for-emission", "::mlir::ModuleOp"> {
     called. `mcemm-translate --to-msl` takes the same decisions itself; this pass
     writes them into the IR, where they can be read and tested.
 
-    Afterwards an op has a `mcemm.name` exactly if its result has a variable, and
-    that name is legal and hides no other. The variables of an `scf.for`'s or an
-    `scf.if`'s results are listed in `mcemm.variables`.
+    Afterwards an op other than a constant has a `mcemm.name` exactly if its
+    result has a variable, and that name is legal and hides no other. The
+    variables of an `scf.for`'s or an `scf.if`'s results are listed in
+    `mcemm.variables`.
 
     - A value with a name hint gets a variable. Constants, ids and fields of the
       parameter struct never do.
