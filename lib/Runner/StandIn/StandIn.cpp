@@ -93,6 +93,9 @@ static std::string hashInclude(StringRef name, const Source &source,
 Expected<Compiled> standin::compile(Toolchain &toolchain, const Source &source,
                                     const manifest::Kernel &kernel,
                                     const Options &options) {
+  if (source.target == "opencl")
+    return createStringError(
+        "the kernels are OpenCL, not Metal; use --device opencl");
   Request request{options, source.target, source.languageVersion, {}};
   for (const manifest::Dispatch &dispatch : kernel.dispatches)
     request.dispatches.push_back({dispatch.function,

@@ -102,8 +102,10 @@ public:
     return true;
   }
   bool VisitReferenceTypeLoc(ReferenceTypeLoc type) override {
-    requireSpace(type.getPointeeLoc().getType(), type.getSigilLoc(),
-                 "reference");
+    // MLX ships `const device T *&`, so Metal lets that one pass.
+    if (!type.getPointeeLoc().getType()->isPointerType())
+      requireSpace(type.getPointeeLoc().getType(), type.getSigilLoc(),
+                   "reference");
     return true;
   }
 

@@ -13,7 +13,8 @@ static_assert(sizeof(packed_float3) == 12 && alignof(packed_half4) == 2, "");
 static_assert(is_same_v<decltype(1.0), float> && is_same_v<decltype(1.0h), half>, "");
 static_assert(is_same_v<decltype(1.0bf), bfloat> && 0xbf == 191, "");
 constant float2 pairs[2] = {{1, 2}, {3, 4}};
-float second(const device float values[2]) { return values[1]; }
+void advance(const device float *&p) { ++p; }
+float second(const device float values[2]) { advance(values); return *values; }
 CHECKS(k)
   float4 v = float4(float2(1, 2), 3, x);
   CHECK(v.wzyx == float4(x, 3, 2, 1));

@@ -1,8 +1,8 @@
 """Deletes each barrier and guard of generated kernels in turn, and expects mcemm-run to notice.
 
-Takes a directory to work in and a JSON `kernels` entry for each kernel. A mutant that passes must
-at least do more counted work, as it does without a guard that keeps idle threads from loading.
-Otherwise either the checker is blind to a fault or the kernel has a needless guard.
+Takes a directory to work in and, for each kernel, a JSON `kernels` entry that may have a `target`.
+A mutant that passes must at least do more counted work, as it does without a guard that keeps idle
+threads from loading. Otherwise either the checker is blind or the guard is needless.
 """
 
 import json
@@ -54,7 +54,8 @@ def count_work(source):
 
 def count_survivors(entry, directory):
     config, source = directory / "kernel.json", directory / "kernel.metal"
-    config.write_text(f'{{"kernels": [{entry}]}}')
+    kernel = json.loads(entry)
+    config.write_text(json.dumps({"target": kernel.pop("target", "apple7"), "kernels": [kernel]}))
     subprocess.run(["mcemm", config, "-o", source], check=True, capture_output=True)
     text = source.read_text()
     original = run(source)
