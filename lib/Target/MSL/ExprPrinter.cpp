@@ -195,6 +195,9 @@ Expr ExprPrinter::printPosition(OpFoldResult position) {
 
 Expr ExprPrinter::printArrayElement(Value array, ValueRange indices) {
   Expr element = print(array);
+  if (auto type = dyn_cast<msl::ArrayType>(array.getType());
+      type && isSingle(type))
+    return element;
   for (Value index : indices)
     element = subscript(element, print(index, Fit::Loose));
   return element;

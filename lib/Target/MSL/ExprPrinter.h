@@ -27,6 +27,11 @@ inline std::string getTypeName(mlir::Type type) {
   return getTypeName(type, getSign(type));
 }
 
+/// Whether an array has one element, and so is printed as a plain variable.
+inline bool isSingle(msl::ArrayType type) {
+  return llvm::all_of(type.getShape(), [](int64_t size) { return size == 1; });
+}
+
 /// `element`, or a vector of it if `type` is a vector.
 mlir::Type withElement(mlir::Type type, mlir::Type element);
 

@@ -76,8 +76,9 @@ void StatementPrinter::printStatement(Operation *op) {
         std::string text =
             getDeclarationPrefix(array.getType().getElementType()) +
             print(array).text;
-        for (int64_t size : array.getType().getShape())
-          text += "[" + std::to_string(size) + "]";
+        if (!isSingle(array.getType()))
+          for (int64_t size : array.getType().getShape())
+            text += "[" + std::to_string(size) + "]";
         statement(text);
       })
       .Case([&](msl::ArrayStoreOp store) {

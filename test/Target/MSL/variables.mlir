@@ -229,6 +229,35 @@ msl.kernel @arrays_are_updated_in_place(%p: !in {mcemm.name = "A"}, %d: !ptr {mc
   msl.return
 }
 
+// CHECK-LABEL: kernel void small_forms(
+// CHECK:         float2 pair;
+// CHECK-NEXT:    pair = *(device float2 *)p;
+// CHECK-NEXT:    float total = 0.0f;
+// CHECK-NEXT:    for (uint i = 0; i < 2; ++i) {
+// CHECK-NEXT:      total += pair[i];
+// CHECK-NEXT:    }
+// CHECK-NEXT:    *(device packed_float3 *)p = float3(total, pair);
+msl.kernel @small_forms(%p: !ptr {mcemm.name = "p"}) attributes {threads = 1} {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %zero = arith.constant {mcemm.name = "total"} 0.0 : f32
+  %one = msl.array {mcemm.name = "pair"} : !msl.array<1xvector<2xf32>>
+  %loaded = msl.load %p align 8 : !ptr -> vector<2xf32>
+  msl.array_store %loaded, %one[%c0] : !msl.array<1xvector<2xf32>>
+  %pair = msl.array_load %one[%c0] : !msl.array<1xvector<2xf32>>
+  %total = scf.for %i = %c0 to %c2 step %c1 iter_args(%sum = %zero) -> f32 {
+    %term = vector.extract %pair[%i] : f32 from vector<2xf32>
+    %next = arith.addf %sum, %term : f32
+    scf.yield %next : f32
+  }
+  %x = vector.extract %pair[0] : f32 from vector<2xf32>
+  %y = vector.extract %pair[1] : f32 from vector<2xf32>
+  %all = vector.from_elements %total, %x, %y : vector<3xf32>
+  msl.store %all, %p : vector<3xf32>, !ptr
+  msl.return
+}
+
 // CHECK-LABEL: kernel void matrix_values(
 // CHECK:         simdgroup_float8x8 acc = make_filled_simdgroup_matrix<float, 8>(0.0f);
 // CHECK-NEXT:    for (uint i = 1; i < 8; ++i) {
