@@ -101,10 +101,12 @@ func::FuncOp Helpers::getElementOfWords(VectorType type) {
   return function;
 }
 
-func::FuncOp Helpers::getComplexProduct(VectorType type) {
+func::FuncOp Helpers::getComplexProduct(VectorType type, bool adds) {
+  SmallVector<Type> inputs(adds ? 3 : 2, type);
   auto [function, isNew] = declare(
-      "complex_product_" + getName(type),
-      FunctionType::get(type.getContext(), {type, type}, type), {"x", "y"});
+      (adds ? "complex_multiply_add_" : "complex_product_") + getName(type),
+      FunctionType::get(type.getContext(), inputs, type),
+      ArrayRef<StringRef>{"x", "y", "sum"}.take_front(inputs.size()));
   if (!isNew)
     return function;
   KernelBuilder b(function);
@@ -114,9 +116,14 @@ func::FuncOp Helpers::getComplexProduct(VectorType type) {
     Value x = b.extract(factors[0], b.index(ofX));
     return b.multiply(x, b.extract(factors[1], b.index(ofY)));
   };
-  SmallVector<Value> terms{times(0, 0), times(1, 1), times(0, 1), times(1, 0)};
-  SmallVector<Value> parts{arith::SubFOp::create(b, terms[0], terms[1]),
-                           b.add(terms[2], terms[3])};
+  // In this order, each of the four products can fuse with an addition.
+  auto start = [&](int64_t part) {
+    return adds ? b.add(b.extract(factors[2], b.index(part)), times(0, part))
+                : times(0, part);
+  };
+  Value real = start(0), imaginary = start(1);
+  SmallVector<Value> parts{arith::SubFOp::create(b, real, times(1, 1)),
+                           b.add(imaginary, times(1, 0))};
   func::ReturnOp::create(
       b, vector::FromElementsOp::create(b, type, parts).getResult());
   return function;

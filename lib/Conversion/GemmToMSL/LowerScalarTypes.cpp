@@ -17,6 +17,11 @@ static Value lowerComplexOp(KernelBuilder &b, Operation *op, Helpers &helpers) {
   Type type = op->getResult(0).getType();
   ValueRange x = op->getOperands();
   auto part = [&](int64_t which) { return b.extract(x[0], b.index(which)); };
+  auto multiply = [&](ValueRange operands) {
+    func::FuncOp helper =
+        helpers.getComplexProduct(cast<VectorType>(type), operands.size() == 3);
+    return func::CallOp::create(b, helper, operands).getResult(0);
+  };
   return TypeSwitch<Operation *, Value>(op)
       .Case([&](complex::ConstantOp constant) {
         return arith::ConstantOp::create(
@@ -28,16 +33,16 @@ static Value lowerComplexOp(KernelBuilder &b, Operation *op, Helpers &helpers) {
       })
       .Case([&](complex::ReOp) { return part(0); })
       .Case([&](complex::ImOp) { return part(1); })
-      .Case(
-          [&](complex::AddOp) { return arith::AddFOp::create(b, x[0], x[1]); })
+      .Case([&](complex::AddOp) -> Value {
+        Operation *product = x[1].getDefiningOp<complex::MulOp>();
+        if (!product || !product->hasOneUse() || product->hasAttr(kNameHint))
+          return arith::AddFOp::create(b, x[0], x[1]);
+        return multiply({product->getOperand(0), product->getOperand(1), x[0]});
+      })
       .Case(
           [&](complex::SubOp) { return arith::SubFOp::create(b, x[0], x[1]); })
       .Case([&](complex::NegOp) { return arith::NegFOp::create(b, x[0]); })
-      .Case([&](complex::MulOp) {
-        return func::CallOp::create(
-                   b, helpers.getComplexProduct(cast<VectorType>(type)), x)
-            .getResult(0);
-      })
+      .Case([&](complex::MulOp) { return multiply(x); })
       .Case([&](complex::ConjOp) {
         SmallVector<Value> parts{part(0), arith::NegFOp::create(b, part(1))};
         return vector::FromElementsOp::create(b, type, parts);
@@ -87,7 +92,12 @@ LogicalResult gemm::lowerScalarTypes(Operation *root, Helpers &helpers) {
   replacer.recursivelyReplaceElementsIn(root, /*replaceAttrs=*/true,
                                         /*replaceLocs=*/false,
                                         /*replaceTypes=*/true);
-  for (Operation *op : ops) {
+  // Backwards, so that a sum still sees the product that it takes in.
+  for (Operation *op : llvm::reverse(ops)) {
+    if (isOpTriviallyDead(op)) {
+      op->erase();
+      continue;
+    }
     if (isa<AccessOpInterface>(op)) {
       accessAsByte(op);
       continue;

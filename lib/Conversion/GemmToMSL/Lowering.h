@@ -28,8 +28,9 @@ public:
   /// `(words, e)`: element `e` of a long vector.
   mlir::func::FuncOp getElementOfWords(mlir::VectorType type);
 
-  /// The product of two complex numbers, each a vector of two.
-  mlir::func::FuncOp getComplexProduct(mlir::VectorType type);
+  /// The product of two complex numbers, each a vector of two. If it `adds`, it
+  /// takes a third to add to that.
+  mlir::func::FuncOp getComplexProduct(mlir::VectorType type, bool adds);
 
   /// Replaces the math ops under `root` that Metal has no function for.
   mlir::LogicalResult callMissingMath(mlir::Operation *root);

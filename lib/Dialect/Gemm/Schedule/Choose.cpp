@@ -193,11 +193,15 @@ Candidate Chooser::rate(const Schedule &s) const {
                                     : s.unit == Unit::Matrix &&
                                           s.warpM * s.warpN * s.tileK >
                                               (s.stages > 0 ? 128 : 64) * 512;
+  // A shorter run of codes would load each scale once more.
+  const std::optional<Format> &format = problem.b.format;
+  bool isShort = s.unit == Unit::Dot && format &&
+                 planDot(s, problem, target).runLength < format->maxRun;
   return {s,
           excess(used.threads, target.maxThreads) +
               excess(used.threadgroupBytes, target.maxThreadgroupBytes) +
               (lanesFit ? 0 : 1),
-          (isSpread || isLong ? 0.5 : 0) +
+          (isSpread || isLong || isShort ? 0.5 : 0) +
               excess(used.threads, kMaxSensibleThreads) +
               4 * excess(used.registers, target.maxRegisters),
           // Between near equals, fewer registers let more threads run.
@@ -242,10 +246,12 @@ std::array<SmallVector<Split>, 3> Chooser::listShapes() const {
   }
   case Unit::Tensor: {
     // Apple's advice is 2x2 SIMD-groups of 32x32, 128 of K at a step.
-    const int64_t warps[] = {16, 32}, counts[] = {1, 2};
-    return {listSplits(r.tileM, r.warpM, 16, warps, counts),
-            listSplits(r.tileN, r.warpN, 16, warps, counts),
-            listDepths({16, 32, 64, 128})};
+    auto list = [](std::optional<int64_t> tile, std::optional<int64_t> warp,
+                   int64_t size) {
+      return listSplits(tile, warp, 16, {16, 32}, {size > 48 ? 2 : 1});
+    };
+    return {list(r.tileM, r.warpM, workload.m / workload.groups),
+            list(r.tileN, r.warpN, workload.n), listDepths({16, 32, 64, 128})};
   }
   case Unit::Thread: {
     SmallVector<Split> depths = r.unroll && !depth

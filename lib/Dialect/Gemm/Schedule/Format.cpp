@@ -30,7 +30,7 @@ static Expected<Format> describeAffine(ArrayRef<int64_t> arguments) {
                  {"scales", Element::Float, 1, group},
                  {"biases", Element::Float, 1, group}},
                 group,
-                bits == 8 ? 16 : 32};
+                llvm::isPowerOf2_64(bits) ? 16 : 32};
 }
 
 static Expected<Format> describeFp8(ArrayRef<int64_t> block) {

@@ -36,9 +36,9 @@ static Value buildGrowth(KernelBuilder &b, Value distance, scf::ForOp loop) {
     stride = cast.getIn();
   if (!loop.isDefinedOutsideOfLoop(stride))
     return nullptr;
-  return arith::MulIOp::create(b, b.toLong(b.index(loop.getStep())),
-                               product.getRhs(),
-                               arith::IntegerOverflowFlags::nsw);
+  return b.createOrFold<arith::MulIOp>(b.toLong(b.index(loop.getStep())),
+                                       product.getRhs(),
+                                       arith::IntegerOverflowFlags::nsw);
 }
 
 static void advancePointers(scf::ForOp loop) {

@@ -108,7 +108,9 @@ EpilogueExpander::EpilogueExpander(EpilogueOpInterface op,
     : op(op), block(spellOutEpilogue(op)), getMatrix(std::move(getMatrix)) {
   // Kernels whose epilogues have one name share the function.
   auto hint = block.getTerminator()->getAttrOfType<StringAttr>(kNameHint);
-  std::string name = hint ? hint.str() : (kernel.getName() + "_epilogue").str();
+  std::string name = hint && hint != kernel.getName()
+                         ? hint.str()
+                         : (kernel.getName() + "_epilogue").str();
   for (OpOperand &result : block.getTerminator()->getOpOperands()) {
     std::string number = op->getNumResults() > 1
                              ? std::to_string(result.getOperandNumber())
