@@ -111,7 +111,7 @@ Plan mcemm::runner::planCases(const Kernel &kernel, const Reference *reference,
     if (!solved) {
       std::string reason = toString(solved.takeError());
       if (wish.shapeIsExact)
-        reason = "cannot run " + wish.shape.str() + ": " + reason;
+        reason.insert(0, "cannot run " + wish.shape.str() + ": ");
       if (!is_contained(plan.refusals, reason))
         plan.refusals.push_back(reason);
       continue;

@@ -69,6 +69,7 @@ struct Flag {
 /// Calls `use` with a value of the C++ type that stands for `type`.
 template <typename Use>
 static auto withType(ElementType type, Use use) {
+  // NOLINTBEGIN(bugprone-branch-clone): the branches differ in type.
   switch (type) {
   case ElementType::F16:
     return use(Half());
@@ -100,6 +101,7 @@ static auto withType(ElementType type, Use use) {
   case ElementType::Complex128:
     break;
   }
+  // NOLINTEND(bugprone-branch-clone)
   llvm_unreachable("a complex element is not one number");
 }
 
@@ -131,9 +133,11 @@ void forEachIndex(IndexRef shape, function_ref<void(IndexRef)> visit) {
   Index index(shape.size());
   for (uint64_t left = countElements(shape); left > 0; --left) {
     visit(index);
-    for (size_t axis = shape.size();
-         axis-- > 0 && ++index[axis] == shape[axis];)
+    for (size_t axis = shape.size(); axis-- > 0;) {
+      if (++index[axis] < shape[axis])
+        break;
       index[axis] = 0;
+    }
   }
 }
 

@@ -298,10 +298,13 @@ Function::parseSnippet(StringRef text, manifest::ElementType type) {
   if (Error error = self->parseModule("func.func @f(%x: " + name + ") { " +
                                       text.str() + "\n return }"))
     return error;
-  for (Operation &op : self->op.front().without_terminator())
-    if (!(self->scalarFunctions[&op] = getScalarFunction(&op)))
+  for (Operation &op : self->op.front().without_terminator()) {
+    ScalarFunction function = getScalarFunction(&op);
+    if (!function)
       return createStringError(
           llvm::formatv("{0} cannot be evaluated", op.getName()));
+    self->scalarFunctions[&op] = std::move(function);
+  }
   return self;
 }
 
