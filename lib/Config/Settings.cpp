@@ -65,6 +65,7 @@ gemm::Problem Settings::getProblem() const {
   problem.b = describe(getTypeB(), transposesB(), getEncodingOfB(*this));
   problem.products = gated ? 2 : 1;
   problem.grouped = grouped;
+  problem.batch = batched ? 0 : 1;
   std::tie(problem.m, problem.n, problem.k) = std::tie(m, n, k);
   if (isColumnMajor()) {
     std::swap(problem.a, problem.b);

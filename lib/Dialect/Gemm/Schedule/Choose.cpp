@@ -187,7 +187,8 @@ Candidate Chooser::rate(const Schedule &s) const {
   // threads.
   bool isSpread = s.unit == Unit::Dot &&
                   planDot(s, problem, target).matrixRowsAlongK &&
-                  planDot(s, problem, target).outputsPerLane > 4;
+                  planDot(s, problem, target).outputsPerLane >
+                      (problem.b.format && workload.m <= 2 ? 2 : 4);
   // A step is unrolled, and should fit in a core's 12 KB of instruction cache.
   bool isLong = s.unit == Unit::Dot ? planDot(s, problem, target).runs > 2
                                     : s.unit == Unit::Matrix &&
@@ -240,7 +241,11 @@ std::array<SmallVector<Split>, 3> Chooser::listShapes() const {
   switch (*r.unit) {
   case Unit::Matrix: {
     const int64_t warps[] = {8, 16, 32, 64}, counts[] = {1, 2, 4};
-    return {listSplits(r.tileM, r.warpM, kFragmentSize, warps, counts),
+    // A tile that is a little taller than a group saves starting another.
+    const int64_t heights[] = {8, 16, 24, 32, 40, 48, 64};
+    return {listSplits(r.tileM, r.warpM, kFragmentSize,
+                       problem.grouped ? ArrayRef<int64_t>(heights) : warps,
+                       counts),
             listSplits(r.tileN, r.warpN, kFragmentSize, warps, counts),
             listDepths({8, 16, 32, 64})};
   }

@@ -18,10 +18,10 @@ using namespace mcemm::gemm;
 using llvm::divideCeilSigned;
 
 /// A schedule for this size does well on much larger and much smaller ones.
-constexpr int64_t kUsualSize = 1024;
+constexpr int64_t kUsualSize = 1024, kUsualBatch = 16;
 
 Workload::Workload(const ScheduleRequest &request, const Problem &problem)
-    : batch(std::max<int64_t>(problem.batch, 1)), known(false) {
+    : batch(problem.batch > 0 ? problem.batch : kUsualBatch), known(false) {
   auto pick = [&](std::optional<int64_t> fixed, std::optional<int64_t> hint) {
     known |= fixed || hint;
     return std::max<int64_t>(fixed.value_or(hint.value_or(kUsualSize)), 1);
@@ -35,10 +35,16 @@ Workload::Workload(const ScheduleRequest &request, const Problem &problem)
 }
 
 double Workload::getTiles(const Schedule &s) const {
-  // Each group but the last ends, on average, halfway down a tile.
-  double down =
-      std::max<double>(divideCeilSigned(m, s.tileM) + double(groups - 1) / 2,
-                       std::min(groups, m));
+  double down = double(divideCeilSigned(m, s.tileM));
+  if (groups > 1) {
+    // Rows that pick their groups at random spread by the root of their mean.
+    double mean = double(m) / double(groups), tiles = 0;
+    for (double deviations : {-1.5, -0.7, -0.2, 0.2, 0.7, 1.5})
+      tiles += std::ceil(std::max(mean + deviations * std::sqrt(mean), 0.0) /
+                         double(s.tileM)) /
+               6;
+    down = std::max(down, tiles * double(groups));
+  }
   return double(batch) * down * double(divideCeilSigned(n, s.tileN));
 }
 
@@ -61,8 +67,7 @@ constexpr int64_t kCoreBytes = 60 << 10;
 constexpr double kDecode = 4;
 
 /// A step's loads of the multiplies' operands, and the multiplies.
-static double countMultiplies(const Schedule &s, const Problem &problem,
-                              double usedRows) {
+static double countMultiplies(const Schedule &s, const Problem &problem) {
   double products = double(problem.products);
   double real = problem.a.kind == Problem::Operand::Complex ? 4 : 1;
   // Without padding, a fragment's rows contend for the same banks.
@@ -82,7 +87,7 @@ static double countMultiplies(const Schedule &s, const Problem &problem,
                  (problem.a.kind == Problem::Operand::Integer ||
                   scalesSums(s, problem.a) || scalesSums(s, problem.b));
   return double(s.tileK) / kFragmentSize *
-             (rows * usedRows * columns * kMultiply * real +
+             (rows * columns * kMultiply * real +
               (rows + columns) * load * std::sqrt(real)) +
          (flushes ? 6 * rows * columns : 0);
 }
@@ -144,15 +149,8 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
                  (kEpilogue + 4 * llvm::Log2_64(dot.lanesAlongK)) +
              (dot.partials > 1 ? 2 * kBarrier : 0);
   } else {
-    // Past the end of a group, the matrix unit skips whole rows of fragments.
-    double usedRows = 1;
-    if (problem.grouped && s.unit == Unit::Matrix && s.warpM == s.tileM)
-      usedRows = std::min(
-          1.0, double(workload.m + workload.groups * kFragmentSize / 2) *
-                   double(divideCeilSigned(workload.n, s.tileN)) /
-                   (workload.getTiles(s) * double(s.tileM)));
     step =
-        countMultiplies(s, problem, usedRows) + kLoopStep +
+        countMultiplies(s, problem) + kLoopStep +
         (s.stages > 0 ? countStaging(s, problem) : countCacheFills(s, problem));
     finish = kEpilogue * double(s.tileM * s.tileN) / double(s.getThreads());
   }
@@ -166,7 +164,7 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
   // The busiest core sets the time. Chips of a family differ in their cores, so
   // its share is not rounded up, but allowed a part of a threadgroup more.
   double threadgroups = std::max(
-      workload.getThreadgroups(s) / double(target.maxCores) + 0.35, 1.0);
+      workload.getThreadgroups(s) / double(target.maxCores) + 0.5, 1.0);
   double simdGroups = double(divideCeilSigned(s.getThreads(), kSimdWidth));
   // It issues for four SIMD-groups at once.
   double busy = perSimdGroup * std::max(threadgroups * simdGroups / 4, 1.0) +
@@ -186,5 +184,8 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
   // no multiplies go on while tiles are staged.
   if (s.stages > 0)
     busy *= (s.prefetch ? 1 : 1.05) * (s.stages > 1 ? 1 : 1.04);
+  // Threadgroups of fewer than four SIMD-groups load a core unevenly.
+  if (s.stages > 0 && simdGroups < 4)
+    busy *= 1.08;
   return busy + exposed * steps * wait * threadgroups / resident;
 }

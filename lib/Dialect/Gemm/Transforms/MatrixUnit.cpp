@@ -260,26 +260,29 @@ void MatrixUnit::multiply(MultiplyTilesOp op) {
   else if (element.isInteger())
     element = b.getF16Type();
 
-  if (keepsTotals)
-    sums = zeroFragments("step_sums");
-  b.unrolled("k", s.tileK, kFragmentSize, [&](Index k) {
+  auto multiplyAt = [&](Index k) {
     SmallVector<Registers, 2> rights;
     for (const Factor &factor : Factor::getBs(op))
       rights.push_back(loadFragments(factor, /*isA=*/false, warpColumn, columns,
                                      k, element));
     b.unrolled("i", rows, [&](Index i) {
-      Index row = warpRow + i * kFragmentSize;
-      b.when(b.below(row, op.getLiveRows()), [&] {
-        Registers left =
-            loadFragments(Factor::getA(op), /*isA=*/true, row, 1, k, element);
-        b.unrolled("j", columns,
-                   [&](Index j) { accumulate(left, rights, i, j); });
-      });
+      Registers left =
+          loadFragments(Factor::getA(op), /*isA=*/true,
+                        warpRow + i * kFragmentSize, 1, k, element);
+      b.unrolled("j", columns,
+                 [&](Index j) { accumulate(left, rights, i, j); });
     });
+  };
+  // A SIMD-group sits out as a whole: a branch for each row of fragments would
+  // keep loads from overlapping multiplies.
+  b.when(s.warpM < s.tileM ? b.below(warpRow, op.getLiveRows()) : nullptr, [&] {
+    if (keepsTotals)
+      sums = zeroFragments("step_sums");
+    b.unrolled("k", s.tileK, kFragmentSize, multiplyAt);
+    if (keepsTotals)
+      b.commented("Add this step's sums to the totals.",
+                  [&] { addToTotals(op); });
   });
-  if (keepsTotals)
-    b.commented("Add this step's sums to the totals.",
-                [&] { addToTotals(op); });
 }
 
 void MatrixUnit::finish(StoreTileOp first) {
