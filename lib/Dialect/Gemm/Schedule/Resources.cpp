@@ -91,8 +91,13 @@ Resources mcemm::gemm::estimateResources(const Schedule &s,
         count * llvm::alignTo(s.stages * tile.getBytes(), kMaxAccessBytes);
     CopyLayout copy =
         planCopy(tile.rows, tile.columns, resources.threads, operand);
-    inTransit += double(count * copy.getChunksPerThread() * copy.width) *
-                 getStoredBytes(operand);
+    // A misaligned load may be split, into a register for each element and two
+    // for its address.
+    bool isSplit = !operand.format && operand.elementBytes < kRegisterBytes &&
+                   operand.alignBytes < copy.width * operand.elementBytes;
+    inTransit += double(count * copy.getChunksPerThread()) *
+                 (isSplit ? double((copy.width + 2) * kRegisterBytes)
+                          : double(copy.width) * getStoredBytes(operand));
   }
   // Only a prefetched tile is held while the multiplies' operands are.
   double others = s.prefetch ? held.operandBytes + inTransit
