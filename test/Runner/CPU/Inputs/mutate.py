@@ -36,10 +36,13 @@ def find_mutations(text):
         yield begin, end, " false " if leaves else " true "
     for found in re.finditer(r"\w+\.is_valid_element\(\w+\)", code):
         yield *found.span(), "true"
-    # A clamp keeps an index inside a matrix.
+    # A clamp loses its edge, which is the second operand unless that is a tile's constant size.
     for found in re.finditer(r"\bmin\(", code):
         comma = operand_end(code, found.end(), 1)
-        yield found.start(), operand_end(code, comma + 1, 1), "(" + text[found.end() : comma]
+        end = operand_end(code, comma + 1, 1)
+        first, second = text[found.end() : comma], text[comma + 1 : end]
+        keeps_second = second.strip().rstrip("u").isdigit()
+        yield found.start(), end, "(" + (second if keeps_second else first)
 
 
 def run(source, *flags):
@@ -55,6 +58,8 @@ def count_work(source):
 def count_survivors(entry, directory):
     config, source = directory / "kernel.json", directory / "kernel.metal"
     kernel = json.loads(entry)
+    # Guards that another implies. Each excuses one mutant.
+    implied = kernel.pop("implied", [])
     config.write_text(json.dumps({"target": kernel.pop("target", "apple7"), "kernels": [kernel]}))
     subprocess.run(["mcemm", config, "-o", source], check=True, capture_output=True)
     text = source.read_text()
@@ -76,10 +81,16 @@ def count_survivors(entry, directory):
     print(f"{entry}: {len(mutations) - len(passing)} of {len(mutations)} mutants fail")
     survivors = 0
     for begin, end, work in passing:
-        saves_work = work > count_work(source)
-        survivors += not saves_work
         line, guard = text.count("\n", 0, end) + 1, " ".join(text[begin:end].split())
-        print(f"  line {line}: `{guard}` {'only saves work' if saves_work else 'SURVIVES'}")
+        if work > count_work(source):
+            verdict = "only saves work"
+        elif guard in implied:
+            implied.remove(guard)
+            verdict = "is implied by another guard"
+        else:
+            survivors += 1
+            verdict = "SURVIVES"
+        print(f"  line {line}: `{guard}` {verdict}")
     return survivors
 
 
