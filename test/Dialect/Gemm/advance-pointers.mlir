@@ -5,7 +5,7 @@ gpu.module @kernels {
   // CHECK-SAME:  (%[[START:.+]]: memref<?xf32>, %{{.+}}: index, %[[LD:.+]]: i64, %{{.+}}: f32)
   // CHECK:       scf.for {{.*}} iter_args(%[[P:.+]] = %[[START]])
   // CHECK-NEXT:    gemm.write %{{.+}}, %[[P]][%c0]
-  // CHECK-NEXT:    %[[GROWTH:.+]] = arith.muli %c16_i64, %[[LD]]
+  // CHECK-NEXT:    %[[GROWTH:.+]] = arith.muli %[[LD]], %c16_i64
   // CHECK-NEXT:    %[[NEXT:.+]] = gemm.offset %[[P]] by %[[GROWTH]]
   // CHECK-NEXT:    scf.yield %[[NEXT]]
   gpu.func @by_rows(%start: memref<?xf32>, %end: index, %ld: i64, %v: f32) kernel {

@@ -380,7 +380,8 @@ def trial(rng, stem, tally):
     function = Function(rng)
     path = stem.with_suffix(".mlir")
     path.write_text(function.draw())
-    seeded.must_pass("mcemm", path, "-o", stem.with_suffix(".metal"))
+    target = rng.choice(["apple7", "apple9", "apple10"])
+    seeded.must_pass("mcemm", path, "--target", target, "-o", stem.with_suffix(".metal"))
 
     manifest = stem.with_suffix(".manifest.json")
     kernel = json.loads(manifest.read_text())["kernels"][0]

@@ -25,7 +25,7 @@ def draw_config(rng):
     kernel = config["kernels"][0]
     if rng.random() < 0.5:
         del kernel["name"]
-        keys = rng.sample(list(kernel), 4)
+        keys = rng.sample(list(kernel), min(len(kernel), 4))
         config["defaults"] = {key: kernel.pop(key) for key in keys[:2]}
         other = properties.draw_kernel(rng, config["target"])
         config["matrix"] = {key: [kernel[key], other.get(key)] for key in keys[2:]}

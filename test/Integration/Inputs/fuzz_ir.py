@@ -42,7 +42,8 @@ FAMILIES = [
     ["true", "false"],
     ["@f", "@main", "@half", '@"a b"', '@"1\\0A"', "@Params", "private @f"],
 ]
-OPTIONAL = r" transposed| conjugated| accumulator| pair| codes| restrict| (?:if|rows|columns|[mnk]) %\w+| \{[^{}\n]*\}"
+OPTIONAL = r" (?:transposed|conjugated|accumulator|pair|codes|restrict)"
+OPTIONAL += r"| (?:if|rows|columns|[mnk]) %\w+| \{[^{}\n]*\}"
 
 
 def replace_one(rng, text, pattern, choose):

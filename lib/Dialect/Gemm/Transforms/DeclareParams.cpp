@@ -132,9 +132,8 @@ void Params::mergeEqualSizes(const DenseSet<Value> &derived) {
     auto param = dropped.getDefiningOp<ParamOp>();
     if (!param || !derived.contains(dropped))
       continue;
-    if (std::optional<int64_t> fixed = getConstantIntValue(kept))
-      kept = KernelBuilder(param).index(*fixed);
-    else if (!(kept = rebuildAfterParams(kept, param)))
+    kept = rebuildAfterParams(kept, param);
+    if (!kept)
       continue;
     dropped.replaceAllUsesWith(kept);
     for (Value &size : llvm::make_second_range(sizes))
