@@ -24,6 +24,8 @@ def draw_group(axes: Axes, results: Results, group: str, cases: list[Case]) -> N
         ratios = [against_mlx(results, case, mode) for case in cases]
         axes.barh(rows, ratios, height, color=COLOURS[mode], label=mode)
         for row, case, ratio in zip(rows, cases, ratios, strict=True):
+            if math.isnan(ratio):
+                continue
             label = f"  {ratio:.2f}  ({speed(case, results.rate(case, OURS, mode))})"
             # Always right of the line at 1, which would cross it out.
             axes.text(max(1, ratio), row, label, va="center", size=7 if len(modes) == 1 else 5.5)

@@ -59,9 +59,9 @@ constexpr double kLoopStep = 16;
 constexpr double kPrologue = 100, kEpilogue = 6;
 /// Waiting for device memory, where nothing else is ready to run.
 constexpr double kLatency = 500;
-/// The threadgroup memory of a core, which bounds how many threadgroups it
-/// runs.
-constexpr int64_t kCoreBytes = 60 << 10;
+/// A core's threadgroup memory and registers, as measured on M1 and M2. They
+/// bound how many threadgroups it runs at once.
+constexpr int64_t kCoreBytes = 60 << 10, kCoreRegisters = 52 << 10;
 
 /// Unpacking and scaling one code.
 constexpr double kDecode = 4;
@@ -81,6 +81,8 @@ static double countMultiplies(const Schedule &s, const Problem &problem) {
     return double(s.tileK) * (double(s.threadM * s.threadN) * products * real +
                               loads * load * 0.4);
   }
+  if (problem.b.elementBytes > 2)
+    load *= 2;
   double rows = double(s.warpM) / kFragmentSize;
   double columns = products * double(s.warpN) / kFragmentSize;
   bool flushes = s.unit == Unit::Matrix &&
@@ -172,10 +174,11 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
 
   // It hides latency only as far as it holds enough of them, and a kernel that
   // does little but wait for memory needs many.
-  int64_t bytes = std::max<int64_t>(
-      estimateResources(s, problem, target).threadgroupBytes, 1);
-  double resident =
-      std::min(threadgroups, double(std::max<int64_t>(kCoreBytes / bytes, 1)));
+  Resources used = estimateResources(s, problem, target);
+  int64_t room =
+      std::min(kCoreBytes / std::max<int64_t>(used.threadgroupBytes, 1),
+               kCoreRegisters / (used.registers * used.threads));
+  double resident = std::min(threadgroups, double(std::max<int64_t>(room, 1)));
   double enough = double(kSimdGroupsPerCore) * (s.unit == Unit::Dot ? 6 : 1);
   double exposed = std::max(0.0, 1 - resident * simdGroups / enough);
   double wait =
@@ -184,8 +187,9 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
   // no multiplies go on while tiles are staged.
   if (s.stages > 0)
     busy *= (s.prefetch ? 1 : 1.05) * (s.stages > 1 ? 1 : 1.04);
-  // Threadgroups of fewer than four SIMD-groups load a core unevenly.
-  if (s.stages > 0 && simdGroups < 4)
+  // Threadgroups of fewer than four SIMD-groups load a core unevenly, and one
+  // that has the core to itself idles it at each barrier.
+  if (simdGroups < 4 || (s.stages > 0 && room < 2))
     busy *= 1.08;
   return busy + exposed * steps * wait * threadgroups / resident;
 }

@@ -101,7 +101,14 @@ KernelOutliner::Launch KernelOutliner::buildGrid(GridOp grid,
     });
     store.erase();
   }
-  setComment(kernel, describe(grid.getChoices()));
+  auto function = grid->getParentOfType<func::FuncOp>();
+  bool isColumnMajor = function.getNumResults() > 0 &&
+                       function.getResultAttr(0, kColumnMajorAttr);
+  setComment(kernel,
+             (isColumnMajor ? "Column-major D is row-major D^T, so rows and "
+                              "columns below are those of D^T.\n"
+                            : "") +
+                 describe(grid.getChoices()));
   return {{grid.getCountX(), grid.getCountY(), grid.getCountZ()},
           grid.getChoices().getThreads()};
 }

@@ -53,6 +53,10 @@ public:
 
   virtual ~Decoder() = default;
   virtual llvm::SmallVector<Field> getFields() const = 0;
+  /// What the fields' columns count from.
+  virtual Index getBlockStart(KernelBuilder &b, Index k) const {
+    return b.index(0);
+  }
   virtual bool needsColumn() const { return false; }
   /// Codes, scales and biases are f32.
   virtual Run decode(const Loaded &run) const = 0;

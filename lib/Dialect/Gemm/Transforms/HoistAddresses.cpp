@@ -39,6 +39,8 @@ struct Layout {
   Value buffer;
   SmallVector<OpFoldResult> strides;
   bool inDeviceMemory;
+  /// In device memory, the strides as i64.
+  SmallVector<Value> wideStrides;
 };
 
 class AddressHoister {
@@ -92,14 +94,15 @@ void AddressHoister::decompose(Value index, int64_t scale, unsigned dim,
     phases[Unrolled][dim].constant += scale * *constant;
     return;
   }
-  // A value that has a name, and is in no loop, reads best whole.
+  // A value that has a name reads best whole, unless it is a sum in a loop.
   Phase phase = getPhase(index);
   if (phase != Invariant || getNameHint(index).empty()) {
     if (auto sum = index.getDefiningOp<arith::AddIOp>()) {
       decompose(sum.getLhs(), scale, dim, phases);
       return decompose(sum.getRhs(), scale, dim, phases);
     }
-    if (auto product = index.getDefiningOp<arith::MulIOp>())
+    if (auto product = index.getDefiningOp<arith::MulIOp>();
+        product && getNameHint(index).empty())
       if (std::optional<int64_t> factor = getConstantIntValue(product.getRhs()))
         return decompose(product.getLhs(), scale * *factor, dim, phases);
   }
@@ -109,6 +112,25 @@ void AddressHoister::decompose(Value index, int64_t scale, unsigned dim,
     index = getProgress(loop);
   }
   phases[phase][dim].terms.emplace_back(index, scale);
+}
+
+/// The name of the array or argument that `pointer` points into.
+static StringRef getBufferName(Value pointer) {
+  while (auto offset = pointer.getDefiningOp<OffsetOp>())
+    pointer = offset.getBase();
+  return getNameHint(pointer);
+}
+
+/// A stride as an i64. One that is a product of sizes may not fit in less.
+static Value widenStride(KernelBuilder &b, Index stride) {
+  auto product = stride.getConstant()
+                     ? nullptr
+                     : Value(stride).getDefiningOp<arith::MulIOp>();
+  if (!product)
+    return b.toLong(stride);
+  Value lhs = widenStride(b, b.index(product.getLhs()));
+  Value rhs = widenStride(b, b.index(product.getRhs()));
+  return arith::MulIOp::create(b, lhs, rhs, arith::IntegerOverflowFlags::nsw);
 }
 
 FailureOr<Layout> AddressHoister::getLayout(Value matrix) {
@@ -122,6 +144,13 @@ FailureOr<Layout> AddressHoister::getLayout(Value matrix) {
         b, b.getLoc(), view.getMixedOffsets().front());
     if (!isZeroInteger(offset))
       layout.buffer = OffsetOp::create(b, layout.buffer, offset);
+    for (OpFoldResult stride : layout.strides) {
+      Value size = getValueOrCreateConstantIndexOp(b, b.getLoc(), stride);
+      Value wide =
+          layout.wideStrides.emplace_back(widenStride(b, b.index(size)));
+      if (!isa<BlockArgument>(size))
+        named(wide, getBufferName(layout.buffer).lower() + "_stride");
+    }
     return layouts[matrix] = layout;
   }
 
@@ -148,35 +177,21 @@ static Index buildIndex(KernelBuilder &b, const LinearIndex &index) {
   return sum + index.constant;
 }
 
-/// A stride as an i64. One that is a product of sizes may not fit in less.
-static Value widenStride(KernelBuilder &b, Index stride) {
-  auto product = stride.getConstant()
-                     ? nullptr
-                     : Value(stride).getDefiningOp<arith::MulIOp>();
-  if (!product)
-    return b.toLong(stride);
-  Value lhs = widenStride(b, b.index(product.getLhs()));
-  Value rhs = widenStride(b, b.index(product.getRhs()));
-  return arith::MulIOp::create(b, lhs, rhs, arith::IntegerOverflowFlags::nsw);
-}
-
 /// Moves `pointer` by the parts of `by` that need 64 bits. Returns the rest.
 static Index displace(KernelBuilder &b, Value &pointer, const Displacement &by,
                       const Layout &layout) {
   Index rest = b.index(0);
-  for (auto [index, stride] : llvm::zip_equal(by, layout.strides)) {
-    std::optional<int64_t> fixed = getConstantIntValue(stride);
+  for (auto [dim, index] : llvm::enumerate(by)) {
+    std::optional<int64_t> fixed = getConstantIntValue(layout.strides[dim]);
     if (!layout.inDeviceMemory || fixed == 1 || fixed == 0) {
       for (auto [value, factor] : index.terms)
         rest = rest + b.index(value) * (factor * *fixed);
       rest = rest + index.constant * *fixed;
     } else if (!(index == LinearIndex())) {
       Value count = b.toLong(buildIndex(b, index));
-      Value step = widenStride(b, fixed ? b.index(*fixed)
-                                        : b.index(cast<Value>(stride)));
       pointer = OffsetOp::create(
           b, pointer,
-          arith::MulIOp::create(b, count, step,
+          arith::MulIOp::create(b, count, layout.wideStrides[dim],
                                 arith::IntegerOverflowFlags::nsw));
     }
   }
@@ -209,13 +224,6 @@ Value AddressHoister::hoist(Value base, const Displacement &by,
     result = OffsetOp::create(b, result, rest);
   pointers.push_back({base, by, layout.strides, result});
   return result;
-}
-
-/// The name of the array or argument that `pointer` points into.
-static StringRef getBufferName(Value pointer) {
-  while (auto offset = pointer.getDefiningOp<OffsetOp>())
-    pointer = offset.getBase();
-  return getNameHint(pointer);
 }
 
 /// Names `pointer` if it serves a loop, or more accesses than this one.

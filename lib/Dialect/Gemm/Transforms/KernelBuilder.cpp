@@ -71,6 +71,10 @@ Index Index::operator/(Index rhs) const {
 Index Index::operator%(Index rhs) const {
   if (constant && rhs.constant > 0)
     return lift(*constant % *rhs.constant);
+  if (auto inner = constant ? nullptr : value.getDefiningOp<arith::RemUIOp>())
+    if (rhs.constant > 1 &&
+        getConstantIntValue(inner.getRhs()).value_or(1) % *rhs.constant == 0)
+      return Index(*builder, inner.getLhs()) % rhs;
   return rhs.constant == 1 ? lift(0) : build<arith::RemUIOp>(rhs);
 }
 

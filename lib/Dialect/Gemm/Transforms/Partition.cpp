@@ -3,6 +3,7 @@
 #include "Partition.h"
 
 #include "Tensors.h"
+#include "mcemm/Support/Hints.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -93,6 +94,15 @@ Value Window::read(KernelBuilder &b, Index row, Index column,
       std::min(storage.alignBytes, width * storage.elementBytes));
 }
 
+StringRef gemm::getOperandName(Value matrix, StringRef usual) {
+  if (auto argument = dyn_cast<BlockArgument>(matrix)) {
+    auto name = Port::get(argument).attributes.getAs<StringAttr>(kNameAttr);
+    return !name ? usual : name == "A" ? "a" : name == "B" ? "b" : usual;
+  }
+  StringRef hint = getNameHint(matrix);
+  return hint.consume_front("tile_") ? hint : usual;
+}
+
 static Window makeWindow(Value matrix, ValueRange origin, Value outerBound,
                          Value boundK, bool rowsAlongK) {
   return {matrix, origin, rowsAlongK ? outerBound : boundK,
@@ -101,7 +111,7 @@ static Window makeWindow(Value matrix, ValueRange origin, Value outerBound,
 
 Factor Factor::getA(MultiplyTilesOp op) {
   bool rowsAlongK = !op.getTransposeA();
-  return {"a",
+  return {getOperandName(op.getA(), "a"),
           makeWindow(op.getA(), op.getIndicesA(), op.getBoundM(),
                      op.getBoundK(), rowsAlongK),
           rowsAlongK, op.getConjugateA()};
@@ -112,7 +122,7 @@ SmallVector<Factor, 2> Factor::getBs(MultiplyTilesOp op) {
   for (auto [name, matrix] :
        {std::pair<StringRef, Value>{"b", op.getB()}, {"b2", op.getSecondB()}})
     if (matrix)
-      factors.push_back({name,
+      factors.push_back({getOperandName(matrix, name),
                          makeWindow(matrix, op.getIndicesB(), op.getBoundN(),
                                     op.getBoundK(), op.getTransposeB()),
                          op.getTransposeB(), op.getConjugateB()});

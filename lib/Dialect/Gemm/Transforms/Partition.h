@@ -72,6 +72,10 @@ struct Factor {
 /// `transposed` is left false.
 Problem::Operand describeOperand(mlir::ValueRange matrices);
 
+/// What to call things that hold parts of `matrix`. A column-major product has
+/// its B on the left, so `usual` gives way to a name that the matrix has.
+llvm::StringRef getOperandName(mlir::Value matrix, llvm::StringRef usual);
+
 /// The digits of `id`, lowest first, where each has so many values and there
 /// are no more.
 llvm::SmallVector<Index> splitId(KernelBuilder &b, Index id,

@@ -71,6 +71,7 @@ void Runs::load(KernelBuilder &b, const Window &window, Index row, Index column,
   Index n = b.index(at.end()[-2]), k = b.index(at.back()).named("k_run");
   if (decoder->needsColumn())
     columns.store(b, k, slot);
+  Index block = decoder->getBlockStart(b, k);
   Value inRow = b.below(n, window.rowBound);
   Value inside = b.both(inRow, b.below(k, window.columnBound));
   if (inside && inside != inRow)
@@ -79,7 +80,7 @@ void Runs::load(KernelBuilder &b, const Window &window, Index row, Index column,
   for (const Storage &storage : fields) {
     Value part = decode.getParts()[storage.field.part];
     at.end()[-2] = n / format.parts[storage.field.part].rows;
-    Index first = storage.field.column(k);
+    Index first = block + storage.field.column(k);
     // Codes without blocks may end anywhere.
     bool mayEnd = window.columnBound && format.blockLength < length &&
                   storage.field.part == 0;

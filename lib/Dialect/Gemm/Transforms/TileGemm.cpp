@@ -1,6 +1,7 @@
 //===- TileGemm.cpp - Dividing a product among threadgroups ---------------===//
 
 #include "Epilogue.h"
+#include "Partition.h"
 #include "Preparation.h"
 #include "Tensors.h"
 #include "TileGroups.h"
@@ -222,11 +223,12 @@ void Tiler::buildTile(Dim m, Dim n, Index z) {
   scf::ForOp loop = buildLoop(begin, end);
   Dim k{loop.getInductionVar(), s.tileK, isRagged ? Value(end) : Value()};
   bool ta = op.getTransposeA(), tb = op.getTransposeB();
-  SmallVector<Operand, 3> operands{
-      {"a", op.getA(), ta ? k : m, ta ? m : k, true}};
+  SmallVector<Operand, 3> operands{{getOperandName(op.getA(), "a"), op.getA(),
+                                    ta ? k : m, ta ? m : k, true}};
   for (Value tensor : op.getBs())
-    operands.push_back({operands.size() == 1 ? "b" : "b2", tensor, tb ? n : k,
-                        tb ? k : n, false});
+    operands.push_back(
+        {getOperandName(tensor, operands.size() == 1 ? "b" : "b2"), tensor,
+         tb ? n : k, tb ? k : n, false});
 
   MultiplyTilesOp multiply;
   auto setIf = [](MutableOperandRange operand, Value value) {

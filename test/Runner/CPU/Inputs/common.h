@@ -1,4 +1,5 @@
-// The interface that cases.py launches. `in` holds 0..63; `rows` is 8x7, with rows 8 apart.
+// The interface that cases.py launches. `in` holds 0..63; `rows` is 8x7, with
+// rows 8 apart.
 #include <metal_stdlib>
 using namespace metal;
 

@@ -18,14 +18,17 @@ protected:
   Blocks(int64_t values, int64_t bytes, int64_t length)
       : values(values), bytes(bytes), length(length) {}
 
+  Index getBlockStart(KernelBuilder &, Index k) const override {
+    return (k / values * bytes).named("block");
+  }
+
   /// A field at byte `start` of the run's block and, if there is a `further`,
   /// what that gives for the run's place in the block: a multiple of the width.
   Field at(StringRef name, int64_t start, int64_t width,
            const std::function<Index(Index)> &further = {}) const {
     int64_t align = std::gcd(std::gcd(bytes, start), width);
     return {name, 0, width, align, [=](Index k) {
-              Index column = k / values * bytes + start;
-              return further ? column + further(k % values) : column;
+              return (further ? further(k % values) : k * 0) + start;
             }};
   }
 
