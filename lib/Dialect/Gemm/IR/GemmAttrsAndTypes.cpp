@@ -183,7 +183,8 @@ static ParseResult parseEntry(AsmParser &parser, SMLoc loc, StringRef key,
   if (key == "unit") {
     if (parser.parseKeyword(&word))
       return failure();
-    if (!(request.unit = symbolizeUnit(word)))
+    request.unit = symbolizeUnit(word);
+    if (!request.unit)
       return parser.emitError(
                  loc, "unit must be matrix, dot, thread or tensor, not ")
              << word;

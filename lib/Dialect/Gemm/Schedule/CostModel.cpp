@@ -173,13 +173,17 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
                 threadgroups * kLoopStep;
 
   // It hides latency only as far as it holds enough of them, and a kernel that
-  // does little but wait for memory needs many.
+  // does little but wait for memory needs many, or more loads from each.
   Resources used = estimateResources(s, problem, target);
   int64_t room =
       std::min(kCoreBytes / std::max<int64_t>(used.threadgroupBytes, 1),
                kCoreRegisters / (used.registers * used.threads));
   double resident = std::min(threadgroups, double(std::max<int64_t>(room, 1)));
-  double enough = double(kSimdGroupsPerCore) * (s.unit == Unit::Dot ? 6 : 1);
+  double enough =
+      double(kSimdGroupsPerCore) *
+      (s.unit == Unit::Dot
+           ? 6.0 / std::min<double>(planDot(s, problem, target).runs, 2)
+           : 1);
   double exposed = std::max(0.0, 1 - resident * simdGroups / enough);
   double wait =
       s.prefetch ? std::max(kLatency - step, step / 2) : kLatency + step / 2;
