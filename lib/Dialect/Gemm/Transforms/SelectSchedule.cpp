@@ -33,7 +33,8 @@ Problem gemm::describe(MatmulOp op) {
   if (d.size() == 3)
     problem.batch = fixed(d.front(), d.front()).value_or(1);
   problem.products = op.getBs().size();
-  if ((problem.grouped = bool(op.getGroups())))
+  problem.grouped = bool(op.getGroups());
+  if (problem.grouped)
     problem.groups = fixed(b.front(), b.front());
   return problem;
 }
