@@ -181,29 +181,29 @@ Candidate Chooser::rate(const Schedule &s) const {
   auto excess = [](int64_t amount, int64_t limit) {
     return std::max(0.0, double(amount - limit) / double(limit));
   };
-  bool lanesFit = s.unit != Unit::Dot ||
-                  kSimdWidth % planDot(s, problem, target).lanesAcross == 0;
-  // Loads from many rows at once take registers that are better spent on
-  // threads.
-  bool isSpread = s.unit == Unit::Dot &&
-                  planDot(s, problem, target).matrixRowsAlongK &&
-                  planDot(s, problem, target).outputsPerLane >
-                      (problem.b.format && workload.m <= 2 ? 2 : 4);
-  // A step is unrolled, and should fit in a core's 12 KB of instruction cache.
-  bool isLong = s.unit == Unit::Dot ? planDot(s, problem, target).runs > 2
-                                    : s.unit == Unit::Matrix &&
-                                          s.warpM * s.warpN * s.tileK >
-                                              (s.stages > 0 ? 128 : 64) * 512;
-  // A shorter run of codes would load each scale once more.
-  const std::optional<Format> &format = problem.b.format;
-  bool isShort = s.unit == Unit::Dot && format &&
-                 planDot(s, problem, target).runLength < format->maxRun;
+  bool lanesFit = true, isAwkward = false;
+  if (s.unit == Unit::Dot) {
+    DotLayout dot = planDot(s, problem, target);
+    const std::optional<Format> &format = problem.b.format;
+    lanesFit = kSimdWidth % dot.lanesAcross == 0;
+    // Loads from many rows at once take registers that are better spent on
+    // threads.
+    bool isSpread = dot.matrixRowsAlongK &&
+                    dot.outputsPerLane > (format && workload.m <= 2 ? 2 : 4);
+    // A shorter run of codes would load each scale once more.
+    bool isShort = format && dot.runLength < format->maxRun;
+    // A step is unrolled, and should fit in a core's 12 KB of instruction
+    // cache.
+    isAwkward = isSpread || isShort || dot.runs > 2;
+  } else if (s.unit == Unit::Matrix) {
+    // The same cache holds so many multiplies of 8x8x8.
+    isAwkward = s.warpM * s.warpN * s.tileK > (s.stages > 0 ? 128 : 64) * 512;
+  }
   return {s,
           excess(used.threads, target.maxThreads) +
               excess(used.threadgroupBytes, target.maxThreadgroupBytes) +
               (lanesFit ? 0 : 1),
-          (isSpread || isLong || isShort ? 0.5 : 0) +
-              excess(used.threads, kMaxSensibleThreads) +
+          (isAwkward ? 0.5 : 0) + excess(used.threads, kMaxSensibleThreads) +
               4 * excess(used.registers, target.maxRegisters),
           // Between near equals, fewer registers let more threads run.
           estimateCost(s, problem, workload, target) *

@@ -85,13 +85,10 @@ static double countMultiplies(const Schedule &s, const Problem &problem) {
     load *= 2;
   double rows = double(s.warpM) / kFragmentSize;
   double columns = products * double(s.warpN) / kFragmentSize;
-  bool flushes = s.unit == Unit::Matrix &&
-                 (problem.a.kind == Problem::Operand::Integer ||
-                  scalesSums(s, problem.a) || scalesSums(s, problem.b));
   return double(s.tileK) / kFragmentSize *
              (rows * columns * kMultiply * real +
               (rows + columns) * load * std::sqrt(real)) +
-         (flushes ? 6 * rows * columns : 0);
+         (hasStepSums(s, problem) ? 6 * rows * columns : 0);
 }
 
 static double countStaging(const Schedule &s, const Problem &problem) {

@@ -42,6 +42,12 @@ bool mcemm::gemm::scalesSums(const Schedule &schedule,
          operand.format->hasBlockScales;
 }
 
+bool mcemm::gemm::hasStepSums(const Schedule &s, const Problem &problem) {
+  return s.unit == Unit::Matrix &&
+         (problem.a.kind == Problem::Operand::Integer ||
+          scalesSums(s, problem.a) || scalesSums(s, problem.b));
+}
+
 StagingLayout mcemm::gemm::planStaging(const Schedule &s,
                                        const Problem &problem, bool isA) {
   const Problem::Operand &operand = isA ? problem.a : problem.b;

@@ -50,10 +50,7 @@ static Held countHeld(const Schedule &s, const Problem &problem,
             ((dot.streamsB ? a : b) * double(dot.vectors) +
              (dot.streamsB ? b : a) * double(dot.outputsPerLane * dot.runs))};
   }
-  // Integers and scaled codes are summed in a second accumulator in each step.
-  if (s.unit == Unit::Matrix &&
-      (problem.a.kind == Problem::Operand::Integer ||
-       scalesSums(s, problem.a) || scalesSums(s, problem.b)))
+  if (hasStepSums(s, problem))
     sum *= 2;
   // A row of B's fragments is held while A's come one after another.
   int64_t element =

@@ -38,6 +38,10 @@ bool needsStaging(Unit unit, const Problem &problem);
 /// Whether codes are multiplied as they are, and the sum of each step scaled.
 bool scalesSums(const Schedule &schedule, const Problem::Operand &operand);
 
+/// Whether each step sums into a second accumulator, as integers and scaled
+/// codes need on the matrix unit.
+bool hasStepSums(const Schedule &schedule, const Problem &problem);
+
 /// How a threadgroup shares out the copy of a tile. Neighbouring threads take
 /// neighbouring chunks of a row, and the pattern repeats down and across:
 ///
