@@ -7,10 +7,8 @@ from pathlib import Path
 from cases import Case, ceil_div
 from kernels import Kernel, count_tiles, describe_dispatch, describe_product
 from mlx_source import (
-    HEADERS,
     METAL_TYPES,
     add_constants,
-    find_includes,
     function_constants,
     make_kernel,
     spell,
@@ -35,9 +33,7 @@ def _instantiate(
     )
     source = function_constants(dict.fromkeys((200, 201, 202), True))
     source += Path(__file__).with_name("mlx_extras.h").read_text()
-    # The front end wants an address space on every reference, and these leave `thread` implied.
-    text = (find_includes() / HEADERS / header).read_text("utf-8").replace("*& ", "* thread& ")
-    source += steel_source(["quantized_utils.h"], instance, text=text)
+    source += steel_source(["quantized_utils.h", header], instance)
 
     parts = ["B", "B_scales", "B_biases"] if prefix == "affine" else ["B", "B_scales"]
     # Where the affine kernels take biases, two of the others take a scale that they do not read.

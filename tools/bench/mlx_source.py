@@ -35,11 +35,11 @@ def function_constants(values: dict[int, bool]) -> str:
     return "".join(f"MCEMM_FUNCTION_CONSTANT({spell(*item)})\n" for item in values.items())
 
 
-def steel_source(headers: Sequence[str], *instances: str, text: str = "") -> str:
-    """Each instance is a quoted name, a kernel template and its arguments. `text` precedes them."""
+def steel_source(headers: Sequence[str], *instances: str) -> str:
+    """Each instance is a quoted name, a kernel template and its arguments."""
     names = ("utils.h", "steel/gemm/gemm.h", *headers)
     includes = "".join(f'#include "{HEADERS}/{name}"\n' for name in names)
-    return includes + text + "".join(f"instantiate_kernel({instance})\n" for instance in instances)
+    return includes + "".join(f"instantiate_kernel({instance})\n" for instance in instances)
 
 
 def add_constants(kernel: Kernel, **values: int) -> None:
