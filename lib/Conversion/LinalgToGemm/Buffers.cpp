@@ -206,11 +206,8 @@ void importer::copyOverwrittenViews(func::FuncOp function) {
     return;
   OpBuilder b(stores.front());
   auto protect = [&](OpOperand &use) {
-    Value view = use.get(), origin = view;
-    while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
-                           tensor::ExpandShapeOp>(origin.getDefiningOp()))
-      origin = origin.getDefiningOp()->getOperand(0);
-    auto loaded = origin.getDefiningOp<ToTensorOp>();
+    Value view = use.get();
+    auto loaded = skipReshapes(view).getDefiningOp<ToTensorOp>();
     if (loaded && llvm::any_of(stores, [&](MaterializeInDestinationOp store) {
           return store.getDest() == loaded.getBuffer();
         }))

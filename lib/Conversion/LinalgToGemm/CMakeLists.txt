@@ -1,9 +1,8 @@
 mcemm_add_library(LinalgToGemm
-  SOURCES Buffers.cpp Convert.cpp Fold.cpp LinalgToGemm.cpp Match.cpp Outline.cpp
-          Prepare.cpp Reshapes.cpp Tensors.cpp Types.cpp
-  LINK McemmGemmDialect MLIRAffineDialect MLIRAnalysis
-       MLIRArithUtils MLIRBufferizationDialect
-       MLIRComplexDialect MLIRControlFlowDialect
-       MLIRFuncDialect MLIRLinalgDialect MLIRMathDialect
-       MLIRMemRefDialect MLIRPass MLIRTensorDialect MLIRTransforms
+  SOURCES Asserts.cpp Buffers.cpp Convert.cpp Fold.cpp LinalgToGemm.cpp
+          Match.cpp Outline.cpp Prepare.cpp Reshapes.cpp Tensors.cpp Types.cpp
+  LINK McemmGemmDialect MLIRAffineDialect MLIRAnalysis MLIRArithUtils
+       MLIRBufferizationDialect MLIRComplexDialect MLIRControlFlowDialect
+       MLIRFuncDialect MLIRLinalgDialect MLIRMathDialect MLIRMemRefDialect
+       MLIRPass MLIRTensorDialect MLIRTransforms
   DEPENDS McemmLinalgConversionIncGen)

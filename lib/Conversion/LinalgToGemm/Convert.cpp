@@ -168,10 +168,7 @@ Value LoopNest::getMatrices(const Contraction::Factor &factor, Loops batch,
 
 /// Whether every element of `tensor` is a constant zero.
 static bool isAllZero(Value tensor) {
-  while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
-                         tensor::ExpandShapeOp>(tensor.getDefiningOp()))
-    tensor = tensor.getDefiningOp()->getOperand(0);
-  gemm::ElementwiseOp op = getPlainElementwise(tensor);
+  gemm::ElementwiseOp op = getPlainElementwise(skipReshapes(tensor));
   return op && isZero(op.getEpilogue().front().back().getOperand(0));
 }
 

@@ -2,12 +2,13 @@
 //
 // Internal. `importFunction` takes a whole function through these steps:
 //
-//   Buffers.cpp   memrefs become tensors, loaded at the top and stored at the
-//   end Prepare.cpp   upstream's canonicalizations, and front ends' idioms
-//   Match.cpp     says whether an op can be converted, and finds a product's
-//   parts Convert.cpp   each op becomes gemm ops, in the plainest way that is
-//   right Fold.cpp      copies vanish into their readers and into products
-//   Reshapes.cpp  reshapes move out from between a product and its consumers
+// - Buffers.cpp: memrefs become tensors, loaded first and stored last.
+// - Prepare.cpp: upstream's canonicalizations, and front ends' idioms.
+// - Match.cpp: whether an op can be converted, and a product's parts.
+// - Convert.cpp: each op becomes gemm ops, in the plainest way that is right.
+// - Asserts.cpp: assertions that those ops imply are erased.
+// - Fold.cpp: copies vanish into their readers and into products.
+// - Reshapes.cpp: reshapes move out from between a product and its consumers.
 //
 // Outline.cpp makes whole functions of the parts of a mixed one.
 //
@@ -90,12 +91,16 @@ void copyOverwrittenViews(mlir::func::FuncOp function);
 mlir::LogicalResult resolveDim(mlir::tensor::DimOp op,
                                mlir::PatternRewriter &rewriter);
 void populatePreparePatterns(mlir::RewritePatternSet &patterns);
+
+/// Converts the ops of `function`, all of which pass `checkOp`.
+void convertOps(mlir::func::FuncOp function);
+
 /// Erases each `cf.assert` that two sizes are equal where the gemm ops demand
 /// that anyway.
 void eraseImpliedAsserts(mlir::func::FuncOp function);
 
-/// Converts the ops of `function`, all of which pass `checkOp`.
-void convertOps(mlir::func::FuncOp function);
+/// Upstream's elimination of common subexpressions, in linear time.
+void mergeEqualOps(mlir::func::FuncOp function);
 
 void populateFoldPatterns(mlir::RewritePatternSet &patterns);
 void populateReshapePatterns(mlir::RewritePatternSet &patterns);

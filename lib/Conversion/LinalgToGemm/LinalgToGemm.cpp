@@ -107,10 +107,35 @@ static void dropImpliedSizes(func::FuncOp function) {
   }
 }
 
-static void eliminateCommonAndDeadOps(func::FuncOp function) {
+void importer::mergeEqualOps(func::FuncOp function) {
+  // CSE hashes operands and attributes, but a `gemm.elementwise` names what it
+  // reads only in its body, so each would be compared with every other. For the
+  // while, it gets an attribute that hashes where those tensors come from.
+  constexpr StringLiteral kOriginAttr = "mcemm.origin";
   IRRewriter rewriter(function);
+  DenseMap<Value, size_t> origins;
+  for (BlockArgument argument : function.getArguments())
+    origins[argument] = llvm::hash_value(argument.getArgNumber());
+  for (Operation &op : function.front()) {
+    size_t origin = op.hashProperties();
+    op.walk([&](Operation *user) {
+      for (Value operand : user->getOperands())
+        if (isa<ShapedType>(operand.getType()))
+          origin += origins.lookup(operand);
+    });
+    for (OpResult result : op.getResults())
+      origins[result] = llvm::hash_combine(origin, result.getResultNumber());
+    if (isa<gemm::ElementwiseOp>(op))
+      op.setDiscardableAttr(kOriginAttr, rewriter.getIndexAttr(origin));
+  }
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, function);
+  for (auto op : function.getOps<gemm::ElementwiseOp>())
+    op->removeDiscardableAttr(kOriginAttr);
+}
+
+static void eliminateCommonAndDeadOps(func::FuncOp function) {
+  mergeEqualOps(function);
   for (Operation &op :
        llvm::make_early_inc_range(llvm::reverse(function.front())))
     if (isOpTriviallyDead(&op))

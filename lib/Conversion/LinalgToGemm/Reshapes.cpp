@@ -31,23 +31,24 @@ static bool isBetter(const Lineage &a, const Lineage &b) {
 
 Lineage importer::getLineage(Value tensor) {
   Lineage best;
-  llvm::SmallDenseSet<std::pair<Value, unsigned>> seen;
-  SmallVector<std::pair<Value, unsigned>> pending = {{tensor, 0}};
-  while (!pending.empty()) {
-    auto [value, reshapes] = pending.pop_back_val();
+  // Breadth first, so that a near product cuts short the walk up a model's
+  // residual stream.
+  llvm::SmallSetVector<std::pair<Value, unsigned>, 8> reached;
+  reached.insert({tensor, 0});
+  for (size_t next = 0; next < reached.size(); ++next) {
+    auto [value, reshapes] = reached[next];
     Operation *op = value.getDefiningOp();
-    if (!op || !seen.insert({value, reshapes}).second ||
-        (best.product && op->isBeforeInBlock(best.product)))
+    if (!op || (best.product && op->isBeforeInBlock(best.product)))
       continue;
     if (isa<gemm::MatmulOp>(op)) {
       if (isBetter({op, reshapes}, best))
         best = {op, reshapes};
     } else if (isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op)) {
-      pending.emplace_back(op->getOperand(0), reshapes + 1);
+      reached.insert({op->getOperand(0), reshapes + 1});
     } else if (auto elementwise = dyn_cast<gemm::ElementwiseOp>(op)) {
       for (const Read &read : getReads(elementwise))
         if (read.isInPlace(getShape(value)))
-          pending.emplace_back(read.tensor, reshapes);
+          reached.insert({read.tensor, reshapes});
     }
   }
   return best;

@@ -204,6 +204,13 @@ Groups importer::getGroups(ArrayRef<size_t> lengths) {
   return groups;
 }
 
+Value importer::skipReshapes(Value tensor) {
+  while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
+                         tensor::ExpandShapeOp>(tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
+}
+
 bool importer::canCollapse(Value tensor, const Groups &groups) {
   ArrayRef<int64_t> shape = getShape(tensor);
   auto mergesData = [&](const ReassociationIndices &group) {
@@ -212,10 +219,7 @@ bool importer::canCollapse(Value tensor, const Groups &groups) {
   if (llvm::none_of(groups, mergesData))
     return true;
 
-  Value origin = tensor;
-  while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
-                         tensor::ExpandShapeOp>(origin.getDefiningOp()))
-    origin = origin.getDefiningOp()->getOperand(0);
+  Value origin = skipReshapes(tensor);
   if (auto argument = dyn_cast<BlockArgument>(origin))
     return !cast<func::FuncOp>(argument.getOwner()->getParentOp())
                 .getArgAttr(argument.getArgNumber(), gemm::kStridesAttr);

@@ -42,6 +42,9 @@ mlir::Value expand(mlir::OpBuilder &b, mlir::Value tensor, const Groups &groups,
 mlir::Value reshapeUnitDims(mlir::OpBuilder &b, mlir::Value tensor,
                             llvm::ArrayRef<int64_t> shape);
 
+/// What `tensor` is a cast or a reshape of, at any remove; else `tensor`.
+mlir::Value skipReshapes(mlir::Value tensor);
+
 /// Groups of consecutive dimensions, of these lengths. Empty ones are skipped.
 Groups getGroups(llvm::ArrayRef<size_t> lengths);
 
