@@ -202,8 +202,12 @@ SmallVector<Value> KernelOutliner::isolate() {
   b.setInsertionPointToStart(&kernel.front());
   for (Operation *source : ops)
     b.clone(*source, mapping);
-  for (Value value : used)
-    replaceAllUsesInRegionWith(value, mapping.lookup(value), kernel.getBody());
+  // Not by each value's uses, which lie in all the function's kernels.
+  kernel.getBody().walk([&](Operation *user) {
+    for (OpOperand &operand : user->getOpOperands())
+      if (used.contains(operand.get()))
+        operand.set(mapping.lookup(operand.get()));
+  });
   return arguments;
 }
 
