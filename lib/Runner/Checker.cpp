@@ -106,7 +106,7 @@ Error Checker::tryRun(const Device &device, Program &program,
   if (result.failures.empty() && options.compares)
     for (const Output &output : outputs)
       compare(output,
-              {result.usefulMultiplyAdds, reference->problem.has_value(),
+              {result.usefulMultiplyAdds, reference->products.size() == 1,
                reference->decodes, request.seed},
               result);
   for (const auto &[name, view] : operands->getViews()) {

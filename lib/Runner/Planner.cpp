@@ -9,13 +9,13 @@ using namespace mcemm::runner;
 
 /// A kernel that nothing describes still answers to --shape if it has M, N and
 /// K.
-static std::optional<Problem> getProblem(const Kernel &kernel,
-                                         const Reference *reference) {
+static SmallVector<Problem, 1> getProducts(const Kernel &kernel,
+                                           const Reference *reference) {
   if (reference)
-    return reference->problem;
+    return reference->products;
   if (kernel.findParam("M") && kernel.findParam("N") && kernel.findParam("K"))
-    return Problem{Expr::param("M"), Expr::param("N"), Expr::param("K")};
-  return std::nullopt;
+    return {Problem{Expr::param("M"), Expr::param("N"), Expr::param("K")}};
+  return {};
 }
 
 static uint64_t getSetting(const Kernel &kernel, StringRef key,
@@ -80,20 +80,30 @@ static SmallVector<Wish> getWishes(const Kernel &kernel,
   return wishes;
 }
 
+/// Whether a case takes the CPU device more than about a second.
+static bool isSlow(const Kernel &kernel, const Reference &reference,
+                   const Sizes &sizes) {
+  constexpr uint64_t kMostMultiplyAdds = 1 << 27, kMostElements = 1 << 20;
+  auto exceeds = [&](const Expr &amount, uint64_t most) {
+    return expectedToOptional(amount.evaluate(sizes)) > most;
+  };
+  if (!reference.products.empty())
+    return exceeds(reference.multiplyAdds, kMostMultiplyAdds);
+  return any_of(kernel.buffers, [&](const Buffer &buffer) {
+    return exceeds(countElements(buffer), kMostElements);
+  });
+}
+
 Plan mcemm::runner::planCases(const Kernel &kernel, const Reference *reference,
                               const Request &request) {
-  // About a second's work for the CPU device.
-  constexpr uint64_t kMaxDefaultMultiplyAdds = uint64_t(1) << 27;
   bool limitsWork = reference && request.shapes.empty() && !request.forTiming;
   auto isTooLarge = [&](Expected<Case> &solved) {
-    return limitsWork && solved &&
-           expectedToOptional(reference->multiplyAdds.evaluate(solved->sizes)) >
-               kMaxDefaultMultiplyAdds;
+    return limitsWork && solved && isSlow(kernel, *reference, solved->sizes);
   };
 
   Plan plan;
   bool hasLargeCase = false;
-  std::optional<Problem> problem = getProblem(kernel, reference);
+  SmallVector<Problem, 1> products = getProducts(kernel, reference);
   for (Wish wish : getWishes(kernel, request)) {
     wish.data = request.data.value_or(wish.data);
     wish.pad = request.pad.value_or(wish.pad);
@@ -102,11 +112,11 @@ Plan mcemm::runner::planCases(const Kernel &kernel, const Reference *reference,
     wish.alias = request.alias || (wish.alias && request.params.empty());
 
     // Where fixed sizes make a default case slow, the free ones shrink.
-    Expected<Case> solved = solve(kernel, problem, request, wish);
+    Expected<Case> solved = solve(kernel, products, request, wish);
     for (Shape &shape = wish.shape;
          isTooLarge(solved) && std::max({shape.m, shape.n, shape.k}) > 1;) {
       shape = {shape.m / 2 | 1, shape.n / 2 | 1, shape.k / 2 | 1};
-      solved = solve(kernel, problem, request, wish);
+      solved = solve(kernel, products, request, wish);
     }
     if (!solved) {
       std::string reason = toString(solved.takeError());

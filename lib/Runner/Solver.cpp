@@ -25,9 +25,9 @@ static SetVector<StringRef> getParams(ArrayRef<Expr> exprs) {
 namespace {
 class Solver {
 public:
-  Solver(const Kernel &kernel, const std::optional<Problem> &problem,
+  Solver(const Kernel &kernel, ArrayRef<Problem> products,
          const Request &request, const Wish &wish)
-      : kernel(kernel), problem(problem), request(request), wish(wish) {}
+      : kernel(kernel), products(products), request(request), wish(wish) {}
 
   Expected<Case> run() {
     const Buffer *c = kernel.findBuffer("C"), *d = kernel.findBuffer("D");
@@ -92,25 +92,29 @@ private:
     sizes[free.back()] = divideCeil(target, unit);
     if (wish.shapeIsExact)
       pinned.insert_range(free);
+    // Only one product has a shape to report.
+    if (products.size() != 1)
+      append_range(reported, free);
   }
 
   void chooseSizes() {
     auto [m, n, k] = wish.shape;
-    if (problem) {
-      aim(problem->m, m);
-      aim(problem->n, n);
-      aim(problem->k, k);
+    for (const Problem &product : products) {
+      aim(product.m, m);
+      aim(product.n, n);
+      aim(product.k, k);
     }
     std::vector<Expr> uses;
     for (const Buffer &buffer : kernel.buffers)
       append_range(uses, buffer.shape);
     SetVector<StringRef> names = getParams(uses);
-    // Beside a product, further sizes are batches. Without one, they take
-    // turns.
+    // Beside a product, further sizes are batches. Without one they take turns,
+    // or a lone one gives a buffer as many elements as an m x n matrix has.
+    if (products.empty() && names.size() == 1)
+      for (const Buffer &buffer : kernel.buffers)
+        aim(countElements(buffer), m * n);
     uint64_t few = wish.shape.m <= 1 || request.forTiming ? 1 : 3;
-    Index turns = problem             ? Index()
-                  : names.size() == 1 ? Index{m * n}
-                                      : Index{m, n, k, k / 4 + 1};
+    Index turns = products.empty() ? Index{m, n, k, k / 4 + 1} : Index();
     for (auto [turn, name] : enumerate(names))
       if (offer(Expr::param(name), turn < turns.size() ? turns[turn] : few))
         reported.push_back(name);
@@ -235,10 +239,10 @@ private:
             formatValue(ElementType::F64, value), getInfo(param.type).name));
       value = stored;
     }
-    if (problem) {
-      result.shape = {tryEvaluate(problem->m).value_or(0),
-                      tryEvaluate(problem->n).value_or(0),
-                      tryEvaluate(problem->k).value_or(0)};
+    if (products.size() == 1) {
+      result.shape = {tryEvaluate(products[0].m).value_or(0),
+                      tryEvaluate(products[0].n).value_or(0),
+                      tryEvaluate(products[0].k).value_or(0)};
       if (wish.shapeIsExact && result.shape->str() != wish.shape.str())
         return createStringError("its fixed or given sizes make that " +
                                  result.shape->str());
@@ -277,7 +281,7 @@ private:
   }
 
   const Kernel &kernel;
-  const std::optional<Problem> &problem;
+  ArrayRef<Problem> products;
   const Request &request;
   const Wish &wish;
   Case result;
@@ -290,7 +294,14 @@ private:
 } // namespace
 
 Expected<Case> mcemm::runner::solve(const Kernel &kernel,
-                                    const std::optional<Problem> &problem,
+                                    ArrayRef<Problem> products,
                                     const Request &request, const Wish &wish) {
-  return Solver(kernel, problem, request, wish).run();
+  return Solver(kernel, products, request, wish).run();
+}
+
+Expr mcemm::runner::countElements(const Buffer &buffer) {
+  Expr count = 1;
+  for (const Expr &size : buffer.shape)
+    count = count * size;
+  return count;
 }

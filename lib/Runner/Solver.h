@@ -23,8 +23,10 @@ struct Wish {
 
 /// The error says why the kernel cannot run what was asked.
 llvm::Expected<Case> solve(const manifest::Kernel &kernel,
-                           const std::optional<Problem> &problem,
+                           llvm::ArrayRef<Problem> products,
                            const Request &request, const Wish &wish);
+
+manifest::Expr countElements(const manifest::Buffer &buffer);
 
 } // namespace mcemm::runner
 

@@ -283,9 +283,9 @@ private:
 class ConfigReference : public Reference {
 public:
   explicit ConfigReference(Formula read) : formula(std::move(read)) {
-    problem = formula.problem;
+    const Problem &problem = products.emplace_back(formula.problem);
     decodes = formula.encodedA || formula.encodedB;
-    multiplyAdds = formula.batch * problem->m * problem->n * problem->k *
+    multiplyAdds = formula.batch * problem.m * problem.n * problem.k *
                    (formula.isGated ? 2 : 1) * (formula.isComplex ? 4 : 1);
   }
 

@@ -222,8 +222,7 @@ public:
       : function(std::move(parsed)) {
     multiplyAdds = function->multiplyAdds;
     decodes = !function->decodes.empty();
-    if (function->products.size() == 1)
-      problem = function->products.front();
+    products = function->products;
   }
 
   InputRules getInputRules(const Case &theCase) const override {

@@ -75,8 +75,7 @@ public:
   virtual llvm::Expected<std::vector<Output>>
   getOutputs(const Bindings &bindings) const = 0;
 
-  /// Present if the kernel is one product.
-  std::optional<Problem> problem;
+  llvm::SmallVector<Problem, 1> products;
   /// The useful ones, of all products. A complex one counts as four.
   manifest::Expr multiplyAdds;
   /// Whether some operand is encoded, and so slow to read.
