@@ -6,7 +6,6 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -69,17 +68,11 @@ static std::vector<Allocation::Extent> findExtents(const Operand &operand,
   return extents;
 }
 
-void Operands::Unmap::operator()(char *data) const { munmap(data, sizeBytes); }
-
 Expected<char *> Operands::map(uint64_t sizeBytes, StringRef name) {
-  void *data = mmap(nullptr, sizeBytes, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (data == MAP_FAILED)
-    return createStringError(formatv("cannot map {0} bytes for {1}: {2}",
-                                     sizeBytes, name,
-                                     errnoAsErrorCode().message()));
-  return mappings.emplace_back(static_cast<char *>(data), Unmap{sizeBytes})
-      .get();
+  Expected<Mapping> mapping = mapMemory(sizeBytes, MAP_PRIVATE, name);
+  if (!mapping)
+    return mapping.takeError();
+  return mappings.emplace_back(std::move(*mapping)).get();
 }
 
 Error Operands::allocate(const Buffer &buffer, Operand &operand,

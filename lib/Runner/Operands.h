@@ -3,6 +3,7 @@
 #ifndef MCEMM_LIB_RUNNER_OPERANDS_H
 #define MCEMM_LIB_RUNNER_OPERANDS_H
 
+#include "Mapping.h"
 #include "Reference/Reference.h"
 #include "mcemm/Runner/Device.h"
 
@@ -17,24 +18,18 @@ public:
          const Request &request, const InputRules &rules);
 
   const Launch &getLaunch() const { return launch; }
-  /// The buffer as it is now.
-  const View &getView(llvm::StringRef name) const { return current.at(name); }
+  /// The buffers as they are now.
   const llvm::StringMap<View> &getViews() const { return current; }
   /// The buffers as they were before the launch.
   const llvm::StringMap<View> &getInitialViews() const { return initial; }
 
 private:
-  struct Unmap {
-    uint64_t sizeBytes;
-    void operator()(char *data) const;
-  };
-
   llvm::Expected<char *> map(uint64_t sizeBytes, llvm::StringRef name);
   llvm::Error allocate(const manifest::Buffer &buffer, Operand &operand,
                        const Case &theCase, bool isWritten);
   llvm::Error keepInitial(const Operand &operand);
 
-  std::vector<std::unique_ptr<char, Unmap>> mappings;
+  std::vector<Mapping> mappings;
   Launch launch;
   llvm::StringMap<View> current, initial;
 };

@@ -13,7 +13,8 @@ using mcemm_cpu::Access;
 /// The most that a kernel can tell of a pointer's alignment.
 static constexpr uint64_t kMaxAlignment = 256;
 
-std::vector<Run> cpu::getRuns(const Operand &operand) {
+/// Sorted, with none that overlap or touch.
+static std::vector<Run> getRuns(const Operand &operand) {
   std::vector<Run> all, runs;
   operand.forEachRun([&](uint64_t offset, uint64_t size) {
     all.push_back({offset, offset + size});

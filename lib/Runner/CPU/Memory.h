@@ -7,8 +7,8 @@
 #ifndef MCEMM_RUNNER_CPU_MEMORY_H
 #define MCEMM_RUNNER_CPU_MEMORY_H
 
+#include "../Mapping.h"
 #include "Hooks.h"
-#include "Mapping.h"
 #include "Report.h"
 #include "mcemm/Runner/Device.h"
 
@@ -18,8 +18,6 @@ namespace mcemm::runner::cpu {
 struct Run {
   uint64_t begin, end;
 };
-/// Sorted, with none that overlap or touch.
-std::vector<Run> getRuns(const Operand &operand);
 
 class Memory {
 public:

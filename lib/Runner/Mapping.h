@@ -4,15 +4,15 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef MCEMM_RUNNER_CPU_MAPPING_H
-#define MCEMM_RUNNER_CPU_MAPPING_H
+#ifndef MCEMM_LIB_RUNNER_MAPPING_H
+#define MCEMM_LIB_RUNNER_MAPPING_H
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Error.h"
 
 #include <sys/mman.h>
 
-namespace mcemm::runner::cpu {
+namespace mcemm::runner {
 
 struct Unmap {
   size_t sizeBytes = 0;
@@ -21,16 +21,17 @@ struct Unmap {
 using Mapping = std::unique_ptr<char, Unmap>;
 
 /// `sharing` is `MAP_PRIVATE`, or `MAP_SHARED` for a child to write into.
-inline llvm::Expected<Mapping> mapMemory(size_t sizeBytes, int sharing) {
+inline llvm::Expected<Mapping> mapMemory(size_t sizeBytes, int sharing,
+                                         llvm::StringRef user = "the checker") {
   void *data = mmap(nullptr, sizeBytes, PROT_READ | PROT_WRITE,
                     sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (data == MAP_FAILED)
-    return llvm::createStringError("the checker cannot map " +
-                                   llvm::Twine(sizeBytes) +
-                                   " bytes: " + llvm::sys::StrError());
+    return llvm::createStringError("cannot map " + llvm::Twine(sizeBytes) +
+                                   " bytes for " + user + ": " +
+                                   llvm::sys::StrError());
   return Mapping(static_cast<char *>(data), Unmap{sizeBytes});
 }
 
-} // namespace mcemm::runner::cpu
+} // namespace mcemm::runner
 
-#endif // MCEMM_RUNNER_CPU_MAPPING_H
+#endif // MCEMM_LIB_RUNNER_MAPPING_H
