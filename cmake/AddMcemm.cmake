@@ -29,8 +29,8 @@ if(MCEMM_USE_PCH)
 endif()
 
 # Replaces LLVM's archives in a list of libraries with libLLVM wherever MLIR's
-# archives name that, since a process cannot hold two LLVMs. An installed package
-# meets MLIR as it was built, whatever MCEMM_STATIC_LLVM says.
+# archives name that, since a process cannot hold two LLVMs. An installed
+# package meets MLIR as it was built, whatever MCEMM_STATIC_LLVM says.
 function(mcemm_share_llvm list)
   if(LLVM_LINK_LLVM_DYLIB AND MCEMM_STATIC_LLVM)
     list(TRANSFORM ${list} REPLACE "^LLVM[A-Z].*"
@@ -94,6 +94,20 @@ function(mcemm_add_tool name)
   else()
     set_property(GLOBAL APPEND PROPERTY MCEMM_TOOLS ${name})
   endif()
+endfunction()
+
+# mcemm_embed(target Name.inc FILES ... [HASH])
+# Lets the target include Name.inc, which Embed.cmake makes from the files.
+function(mcemm_embed target output)
+  cmake_parse_arguments(ARG "HASH" "" "FILES" ${ARGN})
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
+  list(TRANSFORM ARG_FILES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  add_custom_command(OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${output}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DHASH=${ARG_HASH}
+            "-DFILES=${ARG_FILES}" -P ${script}
+    DEPENDS ${ARG_FILES} ${script} VERBATIM)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${output})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
 # mcemm_tablegen(target File.td "Output.inc -gen-flag ..." ...)

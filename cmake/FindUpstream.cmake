@@ -1,4 +1,4 @@
-# Finds MLIR 22 and makes its CMake functions available.
+# Finds MLIR 22 and RapidJSON, and makes MLIR's CMake functions available.
 
 find_package(MLIR 22.1 REQUIRED CONFIG
   PATHS /usr/lib/llvm-22 /opt/homebrew/opt/llvm@22 /usr/local/opt/llvm@22)
@@ -6,6 +6,8 @@ list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
+
+find_path(MCEMM_RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
 
 # Packaged MLIR archives name libLLVM, whose relocations cost every run some
 # 20 ms. Point them at LLVM's archives instead.

@@ -1,5 +1,3 @@
-find_path(MCEMM_RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
-
 mcemm_add_library(Manifest
   SOURCES ElementType.cpp Expr.cpp ExprParser.cpp Manifest.cpp Reader.cpp
           Writer.cpp

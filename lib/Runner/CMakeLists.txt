@@ -7,12 +7,11 @@ target_compile_definitions(McemmRunnerDevice PRIVATE
 
 # Cases, operands and the reference.
 mcemm_add_library(Runner
-  SOURCES Case.cpp Checker.cpp Fill.cpp Npy.cpp Operands.cpp Planner.cpp Sentinel.cpp
-          Solver.cpp Values.cpp Reference/Approx.cpp Reference/Compare.cpp
-          Reference/ConfigReference.cpp Reference/Encoding.cpp
-          Reference/Formats.cpp Reference/Formula.cpp
-          Reference/Function.cpp
-          Reference/IRReference.cpp Reference/Product.cpp
+  SOURCES Case.cpp Checker.cpp Fill.cpp Npy.cpp Operands.cpp Planner.cpp
+          Sentinel.cpp Solver.cpp Values.cpp Reference/Approx.cpp
+          Reference/Compare.cpp Reference/ConfigReference.cpp
+          Reference/Encoding.cpp Reference/Formats.cpp Reference/Formula.cpp
+          Reference/Function.cpp Reference/IRReference.cpp Reference/Product.cpp
           Reference/Projection.cpp Reference/ScalarOps.cpp Reference/Tensor.cpp
   LINK McemmGemmDialect McemmRunnerDevice McemmSupport
        MLIRBufferizationDialect MLIRComplexDialect MLIRFuncDialect

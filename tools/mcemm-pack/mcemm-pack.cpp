@@ -1,5 +1,6 @@
 //===- mcemm-pack.cpp - Packs a matrix for `sparse_2_4` kernels -----------===//
 
+#include "mcemm/Driver/Driver.h"
 #include "mcemm/Driver/Files.h"
 #include "mcemm/Runner/Npy.h"
 #include "llvm/Support/CommandLine.h"
@@ -89,7 +90,7 @@ int main(int argc, char **argv) {
                                cl::desc("<B_indices.npy>"));
   cl::HideUnrelatedOptions(category);
   cl::SetVersionPrinter(
-      [](raw_ostream &os) { os << "mcemm-pack " MCEMM_VERSION "\n"; });
+      [](raw_ostream &os) { os << "mcemm-pack " << getVersion() << "\n"; });
   cl::ParseCommandLineOptions(
       argc, argv,
       "Splits a matrix with two zeros in every four elements of a row into the "

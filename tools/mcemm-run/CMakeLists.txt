@@ -1,8 +1,7 @@
 mcemm_add_tool(mcemm-run
-  SOURCES mcemm-run.cpp Candidates.cpp Console.cpp Options.cpp Report.cpp Run.cpp
-          Session.cpp Tune.cpp
+  SOURCES mcemm-run.cpp Candidates.cpp Console.cpp Options.cpp Report.cpp
+          Run.cpp Session.cpp Tune.cpp
   LINK McemmDriver McemmRunner)
-target_compile_definitions(mcemm-run PRIVATE MCEMM_VERSION="${mcemm_VERSION}")
 
 foreach(device CPU CUDA Metal OpenCL)
   if(TARGET McemmRunner${device})

@@ -1,6 +1,7 @@
 //===- Options.cpp - mcemm-run's command line -----------------------------===//
 
 #include "Options.h"
+#include "mcemm/Driver/Driver.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"
@@ -183,8 +184,9 @@ Expected<Options> mcemm::runner::parseCommandLine(int argc, char **argv) {
   Flags flags;
   cl::HideUnrelatedOptions(
       {&flags.general, &flags.cases, &flags.values, &flags.measuring});
-  cl::SetVersionPrinter(
-      [](raw_ostream &os) { os << "mcemm-run " MCEMM_VERSION "\n"; });
+  cl::SetVersionPrinter([](raw_ostream &os) {
+    os << "mcemm-run " << mcemm::getVersion() << "\n";
+  });
   cl::ParseCommandLineOptions(argc, argv,
                               "Runs the kernels of a manifest and checks them "
                               "against a float64 reference\n");

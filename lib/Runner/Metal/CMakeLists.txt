@@ -1,5 +1,7 @@
 # Built everywhere, so that it is tested everywhere.
-mcemm_add_library(RunnerMetalCore SOURCES MetalDevice.cpp LINK McemmRunnerDevice)
+mcemm_add_library(RunnerMetalCore
+  SOURCES MetalDevice.cpp
+  LINK McemmRunnerDevice)
 
 if(APPLE)
   # The C++ compiler takes Objective-C++ too, so no other language is enabled.

@@ -1,17 +1,3 @@
-# mcemm_embed(target Name.inc FILES ... [HASH])
-# Lets the target include Name.inc, which Embed.cmake makes from the files.
-function(mcemm_embed target output)
-  cmake_parse_arguments(ARG "HASH" "" "FILES" ${ARGN})
-  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
-  list(TRANSFORM ARG_FILES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-  add_custom_command(OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${output}
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DHASH=${ARG_HASH}
-            "-DFILES=${ARG_FILES}" -P ${script}
-    DEPENDS ${ARG_FILES} ${script} VERBATIM)
-  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${output})
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-endfunction()
-
 set(headers
   mcemm_builtins.h mcemm_layer.h mcemm_overloads.h mcemm_prelude.h
   mcemm_product.h mcemm_vector.h MetalPerformancePrimitives.h metal_tensor
