@@ -33,6 +33,7 @@ FEATURES: list[dict[str, object]] = [
     {"unit": "dot"},
     {"unit": "thread"},
     {"unit": "tensor"},
+    {"unit": "vector"},
 ]
 
 

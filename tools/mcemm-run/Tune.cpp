@@ -69,18 +69,25 @@ public:
   }
 
   Expected<bool> run() {
-    if (Error error = planSearches())
-      return error;
-    if (isPreparing)
+    if (isPreparing) {
+      if (Error error = planSearches())
+        return error;
       return prepare();
+    }
     if (Error error = session.checkOutputPath(output))
       return error;
     Expected<std::string> hardware = session.device->open();
     if (!hardware)
       return hardware.takeError();
+    target = session.device->refineTarget(target);
+    if (Error error = planSearches())
+      return error;
 
     sys::SetInterruptFunction([] { wasInterrupted = true; });
     console.print("Tuning on " + *hardware + "\n");
+    if (target != session.manifest.target)
+      console.print("  note: the target becomes " + target.str() +
+                    ", which suits this device\n");
     bool allFound = true;
     for (auto [done, search] : enumerate(searches)) {
       // What one kernel leaves of its share goes to those after it.
@@ -128,8 +135,8 @@ private:
       }
       Search &search = searches.emplace_back(Search{entries.size() - 1});
       if (Error error =
-              listCandidates(kernel, session.manifest.target,
-                             *plan.cases.front().shape, options.maxCandidates)
+              listCandidates(kernel, target, *plan.cases.front().shape,
+                             options.maxCandidates)
                   .moveInto(search.candidates))
         return refuse(toString(std::move(error)));
     }
@@ -140,8 +147,7 @@ private:
 
   Trial build(const Candidate &candidate) {
     Trial trial{&candidate};
-    Error error =
-        generate(candidate, session.manifest.target).moveInto(trial.generated);
+    Error error = generate(candidate, target).moveInto(trial.generated);
     if (!error)
       error = session.device
                   ->build(trial.generated->source, trial.generated->kernel)
@@ -322,15 +328,15 @@ private:
   }
 
   Error writeConfig() const {
-    std::string text =
-        formatConfig(entries, session.manifest.target,
-                     sys::path::filename(session.manifest.source));
+    std::string text = formatConfig(
+        entries, target, sys::path::filename(session.manifest.source));
     return isStream(output) ? writeStream(output, text)
                             : replaceFiles({{output, text}});
   }
 
   Session &session;
   const Options &options;
+  StringRef target = session.manifest.target;
   std::string output;
   bool isPreparing;
   Console console;

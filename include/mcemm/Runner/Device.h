@@ -157,6 +157,11 @@ public:
   /// The relative error of one product of f32 values, for a device that narrows
   /// them first. The runner adds it to its bound.
   virtual double getProductError() const { return 0; }
+  /// Once open: the target in which to tune kernels that were made for
+  /// `target`. It has all their schedules, and may add some for this hardware.
+  virtual llvm::StringRef refineTarget(llvm::StringRef target) const {
+    return target;
+  }
 };
 
 struct DeviceOptions {

@@ -23,7 +23,9 @@ Type gemm::convertDataType(Type type) {
   if (auto fragment = dyn_cast<FragmentType>(type))
     return msl::MatrixType::get(fragment.getElementType());
   auto vector = dyn_cast<VectorType>(type);
-  if (!vector || vector.getNumElements() <= kMaxVectorWidth)
+  // A long vector of narrow elements is one load, and is kept as words.
+  if (!vector || vector.getNumElements() <= kMaxVectorWidth ||
+      getElementBytes(type) >= kWordBytes)
     return type;
   return VectorType::get(vector.getNumElements() * getElementBytes(type) /
                              kWordBytes,

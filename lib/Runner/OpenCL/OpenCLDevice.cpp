@@ -1,6 +1,7 @@
 //===- OpenCLDevice.cpp - Building kernels with a vendor's compiler -------===//
 
 #include "OpenCLProgram.h"
+#include "mcemm/Support/Language.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Regex.h"
@@ -76,9 +77,19 @@ public:
     return context.name;
   }
 
+  StringRef refineTarget(StringRef target) const override {
+    // A simulator claims to be of every type.
+    auto type = context.getInfo<cl_device_type>(CL_DEVICE_TYPE);
+    bool isProcessor = (type & (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU)) ==
+                       CL_DEVICE_TYPE_CPU;
+    if (isProcessor && target == kOpenCLTarget)
+      return kOpenCLProcessorTarget;
+    return target;
+  }
+
   Expected<std::unique_ptr<Program>>
   build(const Source &source, const manifest::Kernel &kernel) override {
-    if (source.target != "opencl")
+    if (!isOpenCLTarget(source.target))
       return createStringError(
           "the kernels are for " + source.target +
           ", and the opencl device needs the target opencl");

@@ -1,6 +1,7 @@
 //===- StandIn.cpp - Compiling Metal source without Apple's compiler ------===//
 
 #include "StandIn.h"
+#include "mcemm/Support/Language.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
@@ -93,7 +94,7 @@ static std::string hashInclude(StringRef name, const Source &source,
 Expected<Compiled> standin::compile(Toolchain &toolchain, const Source &source,
                                     const manifest::Kernel &kernel,
                                     const Options &options) {
-  if (source.target == "opencl")
+  if (isOpenCLTarget(source.target))
     return createStringError(
         "the kernels are OpenCL, not Metal; use --device opencl");
   Request request{options, source.target, source.languageVersion, {}};

@@ -2,6 +2,7 @@
 
 #include "Writers.h"
 
+#include "mcemm/Support/Language.h"
 #include "mcemm/Target/MSL/TranslateToMSL.h"
 
 using namespace llvm;
@@ -89,7 +90,7 @@ std::string Names::claim(std::string name) {
 Expected<std::vector<File>> host::write(Host host, const Request &request) {
   if (request.manifest.kernels.empty())
     return createStringError("there is no kernel to launch");
-  if (request.manifest.target == "opencl")
+  if (isOpenCLTarget(request.manifest.target))
     return createStringError(
         "launchers are for Metal; for OpenCL, launch from the manifest");
   Expected<LaunchModel> file = LaunchModel::create(request.manifest);

@@ -9,6 +9,7 @@
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -148,7 +149,7 @@ Expr OpenCLPrinter::printElement(VectorType type, const Expr &vector,
   if (std::optional<int64_t> fixed = getConstantIntValue(position);
       fixed && *fixed >= 0 && *fixed < type.getNumElements())
     return {vector.enclosed(Precedence::Postfix) + ".s" +
-            std::to_string(*fixed)};
+            llvm::utohexstr(*fixed, /*LowerCase=*/true)};
   std::string element = getName(type.getElementType(), getSign(type));
   if (isTarget)
     return subscript(castTo(element + " *", unary("&", vector)),

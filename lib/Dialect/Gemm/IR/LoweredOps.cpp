@@ -192,9 +192,12 @@ LogicalResult ReadOp::verify() {
   if (bool(getFirst()) != bool(getEnd()) ||
       (getEnd() && !isa<VectorType>(getType())))
     return emitOpError("can be partial only with a vector, a first and an end");
-  return verifyWindow(*this, getMatrix(), getIndices(),
-                      getElementTypeOrSelf(getType()),
-                      isa<VectorType>(getType()));
+  Type element = getElementTypeOrSelf(getType());
+  bool isVector = isa<VectorType>(getType());
+  if (auto complex = dyn_cast<ComplexType>(getElementTypeOrSelf(getMatrix()));
+      complex && isVector && !getEnd() && complex.getElementType() == element)
+    element = complex;
+  return verifyWindow(*this, getMatrix(), getIndices(), element, isVector);
 }
 
 LogicalResult WriteOp::verify() {

@@ -33,6 +33,9 @@ static Unit chooseUnit(const ScheduleRequest &r, const Problem &problem,
     return *r.unit;
   if (r.threadM || r.threadN || r.unroll)
     return Unit::Thread;
+  if (target.unit == Unit::Vector)
+    return r.stages.value_or(1) != 1 || r.prefetch == true ? Unit::Thread
+                                                           : Unit::Vector;
   Workload workload(r, problem);
   bool shaped = r.tileM || r.tileN || r.tileK || r.warpM || r.warpN ||
                 r.warpK || r.stages > 0 || r.paddingBytes > 0 ||
@@ -124,6 +127,11 @@ static SmallVector<Split> listSplits(std::optional<int64_t> tile,
 
 void Chooser::chooseStaging(Schedule &s) const {
   const ScheduleRequest &r = request;
+  if (s.unit == Unit::Vector) {
+    s.stages = 1;
+    s.paddingBytes = r.paddingBytes.value_or(0);
+    return;
+  }
   bool wanted = target.prefersStaging || s.unit == Unit::Thread ||
                 r.prefetch == true || r.paddingBytes > 0 ||
                 needsStaging(s.unit, problem);
@@ -168,7 +176,8 @@ int64_t Chooser::chooseSwizzle(const Schedule &s) const {
 
 int64_t Chooser::chooseSplitK(const Schedule &s) const {
   constexpr int64_t kMaxSlices = 64, kMinSteps = 4;
-  int64_t wanted = 3 * target.maxCores * kSimdGroupsPerCore;
+  int64_t wanted =
+      target.maxCores * (s.unit == Unit::Vector ? 1 : 3 * kSimdGroupsPerCore);
   double have = workload.getTiles(s) *
                 double(divideCeilSigned(s.getThreads(), kSimdWidth));
   int64_t slices = std::min({int64_t(double(wanted) / have),
@@ -202,6 +211,7 @@ Candidate Chooser::rate(const Schedule &s) const {
   return {s,
           excess(used.threads, target.maxThreads) +
               excess(used.threadgroupBytes, target.maxThreadgroupBytes) +
+              excess(getVectorSumBytes(s, problem), kMaxVectorSumBytes) +
               (lanesFit ? 0 : 1),
           (isAwkward ? 0.5 : 0) + excess(used.threads, kMaxSensibleThreads) +
               4 * excess(used.registers, target.maxRegisters),
@@ -229,6 +239,23 @@ static SmallVector<Split> listThreadSplits(std::optional<int64_t> tile,
                                   return Split{split.tile, split.warp, part};
                                 }));
   }
+  return splits;
+}
+
+/// For the vector unit: tiles of blocks that have `most` elements, or fewer
+/// where the tile or the whole `size` calls for it, but at least `least`.
+static SmallVector<Split> listBlockSplits(std::optional<int64_t> tile,
+                                          std::optional<int64_t> warp,
+                                          int64_t size, int64_t least,
+                                          int64_t most) {
+  if (tile)
+    return {{*tile, warp.value_or(std::gcd(*tile, most))}};
+  constexpr int64_t kMaxExtent = 256;
+  int64_t block = warp.value_or(
+      std::clamp<int64_t>(llvm::bit_ceil<uint64_t>(size), least, most));
+  SmallVector<Split> splits{{block, block}};
+  while (splits.back().tile < std::min(size, kMaxExtent))
+    splits.push_back({2 * splits.back().tile, block});
   return splits;
 }
 
@@ -266,6 +293,15 @@ std::array<SmallVector<Split>, 3> Chooser::listShapes() const {
       split.thread = r.unroll.value_or(split.tile);
     return {listThreadSplits(r.tileM, r.warpM, r.threadM, 4),
             listThreadSplits(r.tileN, r.warpN, r.threadN, 8), depths};
+  }
+  case Unit::Vector: {
+    // Four of the widest vectors hide the latency of a multiply-add, and leave
+    // room for the factors in the registers of AVX2 and NEON.
+    return {listBlockSplits(r.tileM, r.warpM, workload.m, 1,
+                            std::max<int64_t>(4 / problem.getVectorSums(), 1)),
+            listBlockSplits(r.tileN, r.warpN, workload.n, kMinVectorColumns,
+                            kMaxVectorBytes / problem.getSumBytes()),
+            listDepths({8, 16, 32, 64, 128})};
   }
   case Unit::Dot: {
     // One SIMD-group takes all of the few rows, so the matrix is read once.
@@ -345,15 +381,23 @@ mcemm::gemm::enumerateSchedules(const ScheduleRequest &request,
     if (!(request.*member))
       variations.emplace_back(request).*member = value;
   };
-  vary(&ScheduleRequest::stages, 1);
-  vary(&ScheduleRequest::stages, target.prefersStaging ? 0 : 2);
-  vary(&ScheduleRequest::prefetch, false);
-  vary(&ScheduleRequest::paddingBytes, 0);
-  vary(&ScheduleRequest::swizzle, 4);
-  Workload workload(request, problem);
-  if (std::min(workload.m, workload.n) <= 2 * kMaxDotRows)
-    for (Unit unit : {target.unit, Unit::Dot})
-      vary(&ScheduleRequest::unit, unit);
+  if (chooseUnit(request, problem, target) == Unit::Vector) {
+    // Blocks for a processor with more registers.
+    vary(&ScheduleRequest::warpM, 8 / problem.getVectorSums());
+    for (int64_t vectors : {2, 4})
+      vary(&ScheduleRequest::warpN,
+           vectors * kMaxVectorBytes / problem.getSumBytes());
+  } else {
+    vary(&ScheduleRequest::stages, 1);
+    vary(&ScheduleRequest::stages, target.prefersStaging ? 0 : 2);
+    vary(&ScheduleRequest::prefetch, false);
+    vary(&ScheduleRequest::paddingBytes, 0);
+    vary(&ScheduleRequest::swizzle, 4);
+    Workload workload(request, problem);
+    if (std::min(workload.m, workload.n) <= 2 * kMaxDotRows)
+      for (Unit unit : {target.unit, Unit::Dot})
+        vary(&ScheduleRequest::unit, unit);
+  }
 
   std::vector<Candidate> candidates;
   for (const ScheduleRequest &variation : variations) {

@@ -140,6 +140,8 @@ static double countDotStep(const Schedule &s, const DotLayout &dot) {
 double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
                                  const Workload &workload,
                                  const Target &target) {
+  if (s.unit == Unit::Vector)
+    return estimateVectorCost(s, problem, workload, target);
   double step, finish;
   if (s.unit == Unit::Dot) {
     DotLayout dot = planDot(s, problem, target);

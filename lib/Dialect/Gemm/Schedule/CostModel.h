@@ -32,6 +32,13 @@ constexpr int64_t kSimdGroupsPerCore = 8;
 double estimateCost(const Schedule &schedule, const Problem &problem,
                     const Workload &workload, const Target &target);
 
+/// The same for the vector unit, and not to be compared with the others.
+double estimateVectorCost(const Schedule &schedule, const Problem &problem,
+                          const Workload &workload, const Target &target);
+
+/// The bytes of a tile's sums on the vector unit; 0 on the others.
+int64_t getVectorSumBytes(const Schedule &schedule, const Problem &problem);
+
 /// A sentence for each decision, saying why.
 std::vector<std::string> explain(const Schedule &schedule,
                                  const ScheduleRequest &request,

@@ -12,7 +12,8 @@ static constexpr llvm::StringLiteral kWhyUnit[] = {
     "8x8 matrices do the most arithmetic for each load",
     "with so few rows, the time goes in reading the other operand once",
     "each thread keeps its own sums, which needs no matrix units",
-    "tensor operations are the only way to this family's matrix units"};
+    "tensor operations are the only way to this family's matrix units",
+    "a processor core does most with one thread and wide vectors"};
 
 std::vector<std::string> mcemm::gemm::explain(const Schedule &s,
                                               const ScheduleRequest &r,
@@ -35,19 +36,22 @@ std::vector<std::string> mcemm::gemm::explain(const Schedule &s,
           llvm::Twine(target.maxCores) + " cores");
   say(formatv("warp {0}x{1}x{2}", s.warpM, s.warpN, s.warpK),
       r.warpM && r.warpN,
-      formatv("the fewest loads for each sum that keeps within {0} registers "
-              "and the cores busy",
-              target.maxRegisters));
+      s.unit == Unit::Vector
+          ? "a block that the registers of AVX2 and NEON hold too"
+          : formatv("the fewest loads for each sum that keeps within {0} "
+                    "registers and the cores busy",
+                    target.maxRegisters)
+                .str());
   if (s.unit == Unit::Thread)
     say(formatv("thread {0}x{1}", s.threadM, s.threadN), r.threadM && r.threadN,
         "the most sums for each load that the registers hold");
-  if (s.unit != Unit::Dot)
+  if (s.unit != Unit::Dot && s.unit != Unit::Vector)
     say(formatv("stages {0}", s.stages), r.stages.has_value(),
         s.stages == 0   ? "this family's cache is as fast as threadgroup memory"
         : s.stages == 1 ? "a second would crowd out other threadgroups, or K "
                           "is a single step"
                         : "a second buffer saves one barrier in two");
-  if (s.stages > 0) {
+  if (s.stages > 0 && s.unit != Unit::Vector) {
     say(formatv("padding {0}", s.paddingBytes), r.paddingBytes.has_value(),
         s.paddingBytes > 0 ? "spreads a fragment's rows over memory banks"
                            : "dropped so that the tiles fit");

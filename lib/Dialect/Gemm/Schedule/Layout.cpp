@@ -60,6 +60,10 @@ StagingLayout mcemm::gemm::planStaging(const Schedule &s,
     // Each k then gives a thread its elements as vectors, ready to multiply.
     layout.transposed = rowsAlongK;
     layout.elementBytes = problem.getSumBytes();
+  } else if (s.unit == Unit::Vector) {
+    // Only B is read as vectors.
+    layout.transposed = rowsAlongK && !isA;
+    layout.elementBytes = problem.getSumBytes();
   } else if (s.unit == Unit::Matrix) {
     // 8x8 matrices have no integers, but f16 holds every i8, and every FP8
     // code.

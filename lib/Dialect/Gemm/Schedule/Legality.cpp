@@ -1,5 +1,7 @@
 //===- Legality.cpp - Which schedules can be carried out ------------------===//
 
+#include "CostModel.h"
+
 #include "mcemm/Dialect/Gemm/Schedule/Layout.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -82,9 +84,28 @@ static Error checkForeignSettings(const ScheduleRequest &r) {
   return Error::success();
 }
 
+static Error checkVectorUnit(const ScheduleRequest &r) {
+  if (r.stages.value_or(1) != 1)
+    return refuse("stages",
+                  "stages is {0}, but the vector unit packs one copy of each "
+                  "tile; 1 would work",
+                  *r.stages);
+  if (r.prefetch == true)
+    return refuse("prefetch", "prefetch is true, but the vector unit has no "
+                              "registers for a tile; false would work");
+  for (Setting size : {Setting{"tileN", r.tileN}, {"warpN", r.warpN}})
+    if (Error error =
+            checkMultiple(size, kMinVectorColumns, "the shortest vector"))
+      return error;
+  return Error::success();
+}
+
 static Error checkUnit(const ScheduleRequest &r) {
   if (Error error = checkForeignSettings(r))
     return error;
+  if (r.unit == Unit::Vector)
+    if (Error error = checkVectorUnit(r))
+      return error;
   if (r.unit == Unit::Dot) {
     for (Setting depth : {Setting{"tileK", r.tileK}, {"warpK", r.warpK}})
       if (Error error =
@@ -191,7 +212,8 @@ static std::string suggestSmaller(Schedule s, const Problem &problem,
   while ((s.warpK = s.tileK -= s.unit == Unit::Tensor ? 16 : 8) > 0)
     if (fits(s))
       return llvm::formatv("tileK {0} would work", s.tileK);
-  return "smaller tiles, or stages 0, would work";
+  return s.unit == Unit::Vector ? "smaller tiles would work"
+                                : "smaller tiles, or stages 0, would work";
 }
 
 Error mcemm::gemm::checkFit(const ScheduleRequest &r, const Problem &problem,
@@ -253,6 +275,11 @@ Error mcemm::gemm::checkSchedule(const Schedule &s, const Problem &problem,
     if (Error error = checkDotLanes(s, problem, target))
       return error;
 
+  if (int64_t bytes = getVectorSumBytes(s, problem); bytes > kMaxVectorSumBytes)
+    return refuse("tileM",
+                  "a tile of {0}x{1} has {2} bytes of sums, but the vector "
+                  "unit keeps {3}; smaller tiles would work",
+                  s.tileM, s.tileN, bytes, kMaxVectorSumBytes);
   if (s.unit == Unit::Thread && s.getThreads() > target.maxThreads)
     return refuse("threadM",
                   "tiles of {0}x{1} with {2}x{3} for each thread need {4} "

@@ -40,6 +40,11 @@ static Held countHeld(const Schedule &s, const Problem &problem,
     return {sum * double(s.threadM * s.threadN),
             double(problem.getSumBytes() *
                    (s.threadM + s.threadN * problem.products))};
+  if (s.unit == Unit::Vector) {
+    double row = double(problem.getSumBytes() * s.warpN);
+    return {row * double(s.warpM * problem.getVectorSums()),
+            row + kMaxVectorBytes};
+  }
   if (s.unit == Unit::Dot) {
     DotLayout dot = planDot(s, problem, target);
     double a = getStoredBytes(problem.a),
@@ -86,6 +91,9 @@ Resources mcemm::gemm::estimateResources(const Schedule &s,
     StagingLayout tile = planStaging(s, problem, isA);
     resources.threadgroupBytes +=
         count * llvm::alignTo(s.stages * tile.getBytes(), kMaxAccessBytes);
+    // It packs a tile without holding it.
+    if (s.unit == Unit::Vector)
+      continue;
     CopyLayout copy =
         planCopy(tile.rows, tile.columns, resources.threads, operand);
     // A misaligned load may be split, into a register for each element and two

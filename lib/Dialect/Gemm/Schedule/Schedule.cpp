@@ -8,7 +8,7 @@ using llvm::StringRef;
 char ScheduleError::ID;
 
 static constexpr llvm::StringLiteral kUnitNames[] = {"matrix", "dot", "thread",
-                                                     "tensor"};
+                                                     "tensor", "vector"};
 
 StringRef mcemm::gemm::stringifyUnit(Unit unit) {
   return kUnitNames[int(unit)];

@@ -8,6 +8,7 @@ mcemm_add_library(GemmTransforms
     MatrixUnit.cpp MultiBuffer.cpp Partition.cpp PartitionWarps.cpp
     PeelEdges.cpp PrefetchTiles.cpp RecordReference.cpp SelectSchedule.cpp
     SetTarget.cpp Storage.cpp SwizzleGrid.cpp Tensors.cpp TileGemm.cpp
+    VectorUnit.cpp
   LINK McemmGemmDialect McemmSupport MLIRBufferizationDialect MLIRComplexDialect MLIRFuncDialect
        MLIRGPUDialect MLIRMemRefDialect MLIRPass MLIRSCFDialect
        MLIRTensorDialect MLIRTransformUtils MLIRVectorDialect

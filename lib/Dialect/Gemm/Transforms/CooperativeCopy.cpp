@@ -6,7 +6,10 @@
 #include "mcemm/Support/Hints.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Dominance.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mcemm;
@@ -129,6 +132,57 @@ LogicalResult gemm::partitionCopies(AllocTileOp tile, int64_t threads) {
     });
     user->erase();
   }
+  tile.erase();
+  return success();
+}
+
+/// Whether `stage` could as well be done where `load` is.
+static bool canStageAt(Operation *load, StageTileOp stage) {
+  DominanceInfo order;
+  Operation *step = stage->getBlock()->findAncestorOpInBlock(*load);
+  return step && step->isBeforeInBlock(stage) &&
+         llvm::all_of(
+             stage->getOperands(),
+             [&](Value value) { return order.dominates(value, load); }) &&
+         llvm::all_of(stage.getBuffer().getUsers(), [&](Operation *user) {
+           return order.dominates(stage.getOperation(), user);
+         });
+}
+
+LogicalResult gemm::packTile(AllocTileOp tile) {
+  auto loads =
+      llvm::filter_to_vector(tile->getUsers(), llvm::IsaPred<LoadTileOp>);
+  auto stages =
+      llvm::filter_to_vector(tile->getUsers(), llvm::IsaPred<StageTileOp>);
+  auto stage = stages.size() == 1 ? cast<StageTileOp>(stages.front()) : nullptr;
+  if (!stage || loads.empty() || !llvm::all_of(loads, [&](Operation *load) {
+        return canStageAt(load, stage);
+      }))
+    return tile.emitOpError("on the vector unit must be loaded, and then "
+                            "staged once, before its buffer is used");
+  TileType type = tile.getType();
+  StringRef name = getNameHint(tile);
+
+  for (LoadTileOp load : llvm::map_range(loads, llvm::CastTo<LoadTileOp>)) {
+    Problem::Operand source = describeOperand(load.getMatrix());
+    int64_t width = std::gcd(getMaxLoadWidth(source), type.getColumns());
+    if (source.format && width < kMinRun)
+      return tile.emitOpError() << "must have a multiple of " << kMinRun
+                                << " columns to be decoded";
+    Window window{load.getMatrix(), load.getIndices(), load.getRowBound(),
+                  load.getColumnBound()};
+    KernelBuilder b(load);
+    b.rolled("r", type.getRows(), 1, [&](Index row) {
+      b.rolled("c", type.getColumns(), width, [&](Index column) {
+        Runs chunk(b, name + "_part", load.getMatrix(), {}, width,
+                   load.getCodes());
+        chunk.load(b, window, row, column, {});
+        stageChunk(b, stage, chunk, {}, row, column, width);
+      });
+    });
+    load.erase();
+  }
+  stage.erase();
   tile.erase();
   return success();
 }

@@ -313,7 +313,7 @@ template <typename FloatOp, typename IntegerOp, typename ComplexOp>
 static Value buildArithmetic(KernelBuilder &b, Value lhs, Value rhs) {
   if (isa<ComplexType>(lhs.getType()))
     return ComplexOp::create(b, lhs, rhs);
-  if (lhs.getType().isInteger())
+  if (getElementTypeOrSelf(lhs).isInteger())
     return IntegerOp::create(b, lhs, rhs);
   return FloatOp::create(b, lhs, rhs);
 }

@@ -139,10 +139,17 @@ std::unique_ptr<MultiplyUnit>
 createThreadUnit(const MultiplyUnit::Context &context);
 std::unique_ptr<MultiplyUnit>
 createTensorUnit(const MultiplyUnit::Context &context);
+std::unique_ptr<MultiplyUnit>
+createVectorUnit(const MultiplyUnit::Context &context);
+
+/// Checks that the operands of one tile's multiplies suit the vector unit.
+mlir::LogicalResult checkPacked(llvm::ArrayRef<MultiplyTilesOp> multiplies);
 
 /// Rewrites a tile in transit, and the ops that load and stage it, as copies
 /// that the `threads` share out.
 mlir::LogicalResult partitionCopies(AllocTileOp tile, int64_t threads);
+/// The same for one thread alone, whose registers could not hold the tile.
+mlir::LogicalResult packTile(AllocTileOp tile);
 
 } // namespace mcemm::gemm
 

@@ -44,6 +44,8 @@ createUnit(const MultiplyUnit::Context &context) {
     return createDotUnit(context);
   case Unit::Thread:
     return createThreadUnit(context);
+  case Unit::Vector:
+    return createVectorUnit(context);
   }
   llvm_unreachable("all are covered");
 }
@@ -65,6 +67,8 @@ static LogicalResult partitionAccumulator(AllocTileOp tile,
   if (schedule.unit == Unit::Dot)
     if (llvm::Error error = checkSchedule(schedule, problem, getTarget(tile)))
       return tile.emitError(llvm::toString(std::move(error)));
+  if (schedule.unit == Unit::Vector && failed(checkPacked(multiplies)))
+    return failure();
 
   KernelBuilder b(tile);
   std::unique_ptr<MultiplyUnit> unit =
@@ -93,8 +97,9 @@ static LogicalResult partition(GridOp grid) {
   for (AllocTileOp tile : collect<AllocTileOp>(grid)) {
     if (failed(checkUsers(tile)))
       return failure();
-    if (failed(tile.getAccumulator()
-                   ? partitionAccumulator(tile, schedule)
+    if (failed(tile.getAccumulator() ? partitionAccumulator(tile, schedule)
+               : schedule.unit == Unit::Vector
+                   ? packTile(tile)
                    : partitionCopies(tile, schedule.getThreads())))
       return failure();
   }

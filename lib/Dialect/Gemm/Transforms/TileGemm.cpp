@@ -134,7 +134,7 @@ scf::ForOp Tiler::buildLoop(Index begin, Index end) {
 
 /// The type of `bytes` in which threadgroup memory holds elements of `type`.
 static Type getStagedType(Type type, int64_t bytes, Type sumType, Unit unit) {
-  if (unit == Unit::Thread)
+  if (unit == Unit::Thread || unit == Unit::Vector)
     return sumType;
   if (bytes == getElementBytes(type))
     return type;
@@ -175,10 +175,15 @@ MultiplyTilesOp Tiler::multiplyStaged(scf::ForOp loop,
                        operand.rows.bound, operand.columns.bound, part,
                        keepsCodes(operand));
   SmallVector<Value, 2> origin(2, b.index(0));
-  gpu::BarrierOp::create(b);
+  // The vector unit's one thread has nobody to wait for.
+  auto wait = [&] {
+    if (s.unit != Unit::Vector)
+      gpu::BarrierOp::create(b);
+  };
+  wait();
   for (auto [operand, part, buffer] : llvm::zip_equal(operands, parts, buffers))
     StageTileOp::create(b, part, buffer, origin, transposes(operand.isA));
-  gpu::BarrierOp::create(b);
+  wait();
 
   auto multiply = MultiplyTilesOp::create(b, buffers.front(), origin,
                                           ArrayRef(buffers).drop_front(),
@@ -217,7 +222,7 @@ void Tiler::buildTile(Dim m, Dim n, Index z) {
   Value sums = named(
       AllocTileOp::create(b, type, /*accumulator=*/true, bool(op.getSecondB())),
       "acc");
-  Value liveRows = op.getGroups()
+  Value liveRows = op.getGroups() || (s.unit == Unit::Vector && m.bound)
                        ? (b.index(m.bound) - b.index(m.start)).named("rows")
                        : Value();
   scf::ForOp loop = buildLoop(begin, end);

@@ -2,6 +2,8 @@
 
 #include "mcemm/Dialect/MSL/IR/MSL.h"
 
+#include "mcemm/Support/Language.h"
+
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -38,7 +40,7 @@ LogicalResult MSLDialect::verifyOperationAttribute(Operation *op,
                            << attribute.getName();
   auto name = dyn_cast<StringAttr>(attribute.getValue());
   if (!isa<ModuleOp>(op) || !name || name.empty() ||
-      !llvm::all_of(name, [](char c) { return llvm::isAlnum(c); }))
+      !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
     return op->emitError() << "'" << kTargetAttr
                            << "' must be a name such as \"apple7\" on a module";
   return success();
@@ -50,7 +52,7 @@ StringRef mcemm::msl::getTargetName(ModuleOp module) {
 }
 
 bool mcemm::msl::targetsOpenCL(ModuleOp module) {
-  return getTargetName(module) == kOpenCLTarget;
+  return isOpenCLTarget(getTargetName(module));
 }
 
 std::string LanguageVersion::str() const {

@@ -2,6 +2,7 @@
 
 #include "mcemm/Dialect/MSL/IR/MSL.h"
 #include "mcemm/Dialect/MSL/IR/Names.h"
+#include "mcemm/Support/Identifiers.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -14,10 +15,13 @@ using ErrorEmitter = function_ref<InFlightDiagnostic()>;
 
 bool mcemm::msl::isValueType(Type type) {
   if (auto vector = dyn_cast<VectorType>(type)) {
-    if (vector.getRank() != 1 || vector.isScalable() ||
-        vector.getDimSize(0) < 2 || vector.getDimSize(0) > 4)
+    if (vector.getRank() != 1 || vector.isScalable())
       return false;
     type = vector.getElementType();
+    // The long ones are OpenCL's alone.
+    if (int64_t size = vector.getDimSize(0); size < 2 || size > 4)
+      return (size == 8 || size == 16) &&
+             (type.isF32() || type.isF64() || type.isSignlessInteger(32));
   }
   if (auto integer = dyn_cast<IntegerType>(type))
     return integer.isSignless() &&

@@ -114,6 +114,9 @@ static LogicalResult verifyForm(Operation *op) {
 
 /// Whether the language has all that values of `type` need.
 static bool hasType(Type type, bool isOpenCL) {
+  if (auto vector = dyn_cast<VectorType>(type);
+      vector && isValueType(type) && vector.getNumElements() > 4 && !isOpenCL)
+    return false;
   return TypeSwitch<Type, bool>(type)
       .Case<PointerType, VectorType>([&](auto container) {
         Type element = container.getElementType();

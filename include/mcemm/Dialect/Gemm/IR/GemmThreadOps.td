@@ -10,7 +10,8 @@ def Gemm_ReadOp
     Internal. With `if`, and a false condition, nothing is read and the result
     is zero. With `partial(%first, %end)` the elements are numbered from
     `%first`, and those from `%end` on are not read and are zero. The address is
-    a multiple of `align` bytes.
+    a multiple of `align` bytes. Complex numbers may be read as a vector of their
+    parts.
 
     ```mlir
     %v = gemm.read %a[%row, %k] if %inside partial(%k, %end) align 16

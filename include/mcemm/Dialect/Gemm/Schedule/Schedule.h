@@ -49,6 +49,10 @@ struct Problem {
   int64_t getSumBytes() const {
     return std::max<int64_t>({a.elementBytes, b.elementBytes, 4});
   }
+  /// How many sums the vector unit keeps for each result.
+  int64_t getVectorSums() const {
+    return products * (a.kind == Operand::Complex ? 2 : 1);
+  }
 };
 
 /// Every choice, made.
@@ -80,6 +84,8 @@ struct Schedule {
     return (tileM / warpM) * (tileN / warpN) * (tileK / warpK);
   }
   int64_t getThreads() const {
+    if (unit == Unit::Vector)
+      return 1;
     return unit == Unit::Thread ? (tileM / threadM) * (tileN / threadN)
                                 : getSimdGroups() * kSimdWidth;
   }

@@ -20,6 +20,12 @@ constexpr int64_t kFragmentSize = 8;
 constexpr int64_t kMaxTensorStride = 65535;
 /// The widest load or store that one thread makes.
 constexpr int64_t kMaxAccessBytes = 16;
+/// The vector unit's widest vector: a cache line, and a register of AVX-512.
+constexpr int64_t kMaxVectorBytes = 64;
+/// The columns of its narrowest.
+constexpr int64_t kMinVectorColumns = 4;
+/// Its sums are on the stack of one of the driver's threads.
+constexpr int64_t kMaxVectorSumBytes = 128 << 10;
 
 /// What does the multiplying.
 enum class Unit {
@@ -31,13 +37,16 @@ enum class Unit {
   Thread,
   /// Tensor operations, which a whole threadgroup runs together.
   Tensor,
+  /// A processor's vector registers. A threadgroup is one thread, which takes
+  /// the warps of its tile in turn.
+  Vector,
 };
 
 struct Target {
   llvm::StringLiteral name;
   llvm::StringLiteral description;
-  /// The best unit for large products. A target has those listed after it
-  /// here: tensor, matrix, thread. Every target has the dot unit.
+  /// The best unit for large products. A target with the tensor unit has the
+  /// matrix unit too, and every target has the thread and dot units.
   Unit unit;
   int64_t maxThreads;
   int64_t maxThreadgroupBytes;
@@ -50,10 +59,13 @@ struct Target {
   bool hasF64 = false;
 
   /// Whether SIMD-groups are known to have `kSimdWidth` threads.
-  bool hasFixedSimdWidth() const { return unit != Unit::Thread; }
+  bool hasFixedSimdWidth() const {
+    return unit == Unit::Matrix || unit == Unit::Tensor;
+  }
   bool has(Unit other) const {
-    return other == Unit::Tensor ? unit == other
-                                 : other != Unit::Matrix || hasFixedSimdWidth();
+    return other == Unit::Matrix
+               ? hasFixedSimdWidth()
+               : other == unit || other == Unit::Thread || other == Unit::Dot;
   }
 };
 

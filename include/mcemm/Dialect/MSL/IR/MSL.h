@@ -22,7 +22,6 @@ namespace mcemm::msl {
 
 /// A string on the module: the GPU family that the manifest names.
 constexpr llvm::StringLiteral kTargetAttr = "msl.target";
-constexpr llvm::StringLiteral kOpenCLTarget = "opencl";
 
 /// Whether `type` is a scalar or a vector of the dialect.
 bool isValueType(mlir::Type type);

@@ -44,10 +44,11 @@ def MSL_Dialect : Dialect {
     arguments into NaN. Math on `bf16` is done in `float`. Metal has no `erf`,
     `erfc`, `expm1`, `log1p` or `cbrt`: expand them first.
 
-    With `msl.target = "opencl"` the module is printed as OpenCL C 1.2, by
-    `mcemm-translate --to-opencl`. That adds `f64` and those five functions, and
-    has nothing that needs a SIMD-group, no vectors of `i1`, no `i1` in memory
-    and no `math.cttz`. `f16` and `bf16` are kept in a `ushort` and computed in
+    With `msl.target = "opencl"` or `"opencl_cpu"` the module is printed as
+    OpenCL C 1.2, by `mcemm-translate --to-opencl`. That adds `f64`, those five
+    functions, and vectors of 8 or 16 `f32`, `f64` or `i32`. It has nothing that
+    needs a SIMD-group, no vectors of `i1`, no `i1` in memory and no
+    `math.cttz`. `f16` and `bf16` are kept in a `ushort` and computed in
     `float`, so they need no extension.
 
     Upstream's `memref` and `gpu.subgroup_mma` ops do not fit here. A `memref`
@@ -234,7 +235,7 @@ def MSL_CooperativeType : MSL_Type<"Cooperative", "cooperative"> {
 }
 
 def MSL_Data : Type<CPred<"::mcemm::msl::isDataType($_self)">,
-                    "scalar or vector of 2 to 4 numbers">;
+                    "scalar or short vector of numbers">;
 def MSL_Offset : AnyTypeOf<[Index, I64]>;
 
 #endif // MCEMM_DIALECT_MSL_IR_MSLBASE_TD
