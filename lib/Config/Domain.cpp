@@ -3,6 +3,7 @@
 #include "Keys.h"
 
 #include "mcemm/Dialect/MSL/IR/Names.h"
+#include "mcemm/Support/Identifiers.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -116,13 +117,8 @@ static Expected<KeyValue> parseWord(StringRef text, const Domain &domain) {
 static Expected<KeyValue> parseName(StringRef name) {
   if (std::optional<StringRef> reason = msl::whyIllegalName(name)) {
     std::string legal = "gemm";
-    for (StringRef rest = name.take_front(40); !rest.empty();) {
-      rest = rest.drop_until(isAlnum);
-      StringRef part = rest.take_while(isAlnum);
-      rest = rest.drop_front(part.size());
-      if (!part.empty())
-        legal += "_" + part.str();
-    }
+    for (StringRef word : splitWords(name.take_front(40)))
+      legal += "_" + word.str();
     return refuse("which " + *reason + "; " + quote(legal) + " would work");
   }
   return name.str();

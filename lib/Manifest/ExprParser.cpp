@@ -1,6 +1,7 @@
 //===- ExprParser.cpp - Reading size expressions --------------------------===//
 
 #include "mcemm/Manifest/Expr.h"
+#include "mcemm/Support/Identifiers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -78,8 +79,7 @@ private:
       expect(")");
       return inner;
     }
-    StringRef word =
-        rest.take_while([](char c) { return isAlnum(c) || c == '_'; });
+    StringRef word = rest.take_while(mcemm::isIdentifierChar);
     uint64_t value = 0;
     if (word.empty() || (isDigit(word[0]) && word.getAsInteger(10, value))) {
       fail("a parameter or a 64-bit unsigned integer");

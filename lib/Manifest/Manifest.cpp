@@ -1,6 +1,7 @@
 //===- Manifest.cpp - Queries on a manifest, and its rules ----------------===//
 
 #include "mcemm/Manifest/Manifest.h"
+#include "mcemm/Support/Identifiers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -102,8 +103,7 @@ private:
 
   /// Launchers and devices write these names into source code.
   void checkName(StringRef role, StringRef name) {
-    if (name.empty() || isDigit(name[0]) ||
-        !all_of(name, [](char c) { return isAlnum(c) || c == '_'; }))
+    if (!mcemm::isIdentifier(name))
       fail("the {0} name '{1}' is not an identifier", role, name);
   }
 

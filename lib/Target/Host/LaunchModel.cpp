@@ -3,6 +3,7 @@
 #include "LaunchModel.h"
 
 #include "mcemm/Config/Config.h"
+#include "mcemm/Support/Identifiers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
@@ -257,11 +258,7 @@ bool LaunchModel::hasOffers() const {
 }
 
 static std::string toIdentifier(StringRef text) {
-  SmallVector<std::string> words;
-  while (!(text = text.drop_until(isAlnum)).empty()) {
-    words.push_back(text.take_while(isAlnum).str());
-    text = text.drop_while(isAlnum);
-  }
+  SmallVector<StringRef> words = splitWords(text);
   if (words.empty() || isDigit(words[0][0]))
     words.insert(words.begin(), "kernels");
   return join(words, "_");

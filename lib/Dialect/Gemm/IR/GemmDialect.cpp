@@ -4,6 +4,7 @@
 
 #include "Syntax.h"
 
+#include "mcemm/Support/Identifiers.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -32,15 +33,13 @@ const Target &gemm::getTarget(Operation *op) {
   return getTargets().front();
 }
 
-static bool isIdentifier(Attribute attr) {
+static bool isName(Attribute attr) {
   auto text = dyn_cast<StringAttr>(attr);
-  return text && !text.empty() && !llvm::isDigit(text.getValue().front()) &&
-         llvm::all_of(text.getValue(),
-                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
+  return text && isIdentifier(text.getValue());
 }
 
 static LogicalResult verifyName(Operation *op, NamedAttribute attr) {
-  if (!isIdentifier(attr.getValue()))
+  if (!isName(attr.getValue()))
     return op->emitError() << attr.getName() << " must be an identifier";
   return success();
 }
@@ -49,8 +48,8 @@ static LogicalResult verifyNames(Operation *op, NamedAttribute attr,
                                  std::optional<int64_t> count) {
   auto names = dyn_cast<ArrayAttr>(attr.getValue());
   auto isAllowed = [&](Attribute name) {
-    return isIdentifier(name) || (attr.getName() != kParamsAttr &&
-                                  name == StringAttr::get(op->getContext()));
+    return isName(name) || (attr.getName() != kParamsAttr &&
+                            name == StringAttr::get(op->getContext()));
   };
   if (!names || !llvm::all_of(names, isAllowed))
     return op->emitError() << attr.getName()

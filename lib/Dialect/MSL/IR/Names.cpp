@@ -2,6 +2,7 @@
 
 #include "mcemm/Dialect/MSL/IR/Names.h"
 
+#include "mcemm/Support/Identifiers.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -119,18 +120,12 @@ static bool isOtherOpenCLFunction(StringRef name) {
   return words.contains(name);
 }
 
-bool mcemm::msl::isIdentifier(StringRef name) {
-  return !name.empty() && !isDigit(name.front()) &&
-         all_of(name, [](char c) { return isAlnum(c) || c == '_'; });
-}
-
 static bool isOpenCLWord(StringRef name) {
   static const Words words(
       "barrier cbrt complex erf erfc event_t expm1 generic get_global_id "
       "get_group_id get_local_id get_num_groups global image1d_t image2d_t "
       "image3d_t imaginary local log1p pipe quad read_only read_write "
-      "sampler_t "
-      "vec_step write_only");
+      "sampler_t vec_step write_only");
   // The last five are the functions that the printer adds.
   static constexpr StringLiteral prefixes[] = {
       "CL_",         "CLK_",      "cl_khr_",  "vload",   "vstore",
@@ -148,7 +143,7 @@ static std::optional<StringRef> whyIllegalAnywhere(StringRef name) {
     return "is empty";
   if (isDigit(name.front()))
     return "starts with a digit";
-  if (!mcemm::msl::isIdentifier(name))
+  if (!mcemm::isIdentifier(name))
     return "may hold only ASCII letters, digits and underscores";
   if (name.front() == '_' || name.contains("__"))
     return "is reserved, as are all that start with '_' or hold '__'";

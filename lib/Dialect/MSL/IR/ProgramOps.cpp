@@ -2,6 +2,7 @@
 
 #include "mcemm/Dialect/MSL/IR/MSL.h"
 #include "mcemm/Dialect/MSL/IR/Names.h"
+#include "mcemm/Support/Identifiers.h"
 
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringSet.h"

@@ -16,9 +16,6 @@ namespace mcemm::msl {
 /// The macro that printed source puts before a loop to unroll it.
 constexpr llvm::StringLiteral kUnrollMacro = "UNROLL";
 
-/// Whether `name` is ASCII letters, digits and `_`, with no digit first.
-bool isIdentifier(llvm::StringRef name);
-
 /// Why a kernel or another global cannot be called `name`, as a phrase that
 /// follows the name, such as "is a keyword of Metal". Nothing if it can.
 std::optional<llvm::StringRef> whyIllegalName(llvm::StringRef name);
