@@ -5,8 +5,6 @@
 #include "Activations.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 using namespace mcemm;
@@ -159,14 +157,6 @@ static Domain names() {
   return domain;
 }
 
-template <typename Table>
-static std::vector<StringRef> getNames(Table table) {
-  std::vector<StringRef> names;
-  for (const auto &row : table)
-    names.push_back(row.name);
-  return names;
-}
-
 ArrayRef<KernelKey> config::getKernelKeys() {
   static const Domain operandTypes =
       words({"f16", "f32", "bf16", "i8", "complex64", "f64", "complex128"});
@@ -265,10 +255,10 @@ ArrayRef<KernelKey> config::getKernelKeys() {
       {"hintK", choice<&ScheduleRequest::hintK>(), integers(1), "hintk", "none",
        "A typical K."},
       {"unit", choice<&ScheduleRequest::unit>(),
-       words({"matrix", "thread", "dot", "tensor"}), "", "chosen",
+       words({"matrix", "thread", "dot", "tensor", "vector"}), "", "chosen",
        "What multiplies: 8x8 SIMD-group matrices, a tile in each thread's "
-       "registers, dot products, which suit a few rows, or Metal 4 tensor "
-       "operations."},
+       "registers, dot products, which suit a few rows, Metal 4 tensor "
+       "operations, or a processor's vector registers."},
       {"tileM", choice<&ScheduleRequest::tileM>(), integers(1, 8192), "tm",
        "chosen", "The rows of D that one threadgroup computes."},
       {"tileN", choice<&ScheduleRequest::tileN>(), integers(1, 8192), "tn",
@@ -276,7 +266,9 @@ ArrayRef<KernelKey> config::getKernelKeys() {
       {"tileK", choice<&ScheduleRequest::tileK>(), integers(1, 8192), "tk",
        "chosen", "How much of K one step of the main loop takes."},
       {"warpM", choice<&ScheduleRequest::warpM>(), integers(1, 8192), "wm",
-       "chosen", "One SIMD-group's part of `tileM`, in elements."},
+       "chosen",
+       "One SIMD-group's part of `tileM`, in elements; with the `vector` unit, "
+       "the part that is in registers at once."},
       {"warpN", choice<&ScheduleRequest::warpN>(), integers(1, 8192), "wn",
        "chosen", "One SIMD-group's part of `tileN`."},
       {"warpK", choice<&ScheduleRequest::warpK>(), integers(1, 8192), "wk",
@@ -330,32 +322,3 @@ ArrayRef<FileKey> config::getFileKeys() {
 }
 
 Domain config::getTargetDomain() { return words(getNames(gemm::getTargets())); }
-
-//===----------------------------------------------------------------------===//
-// Derived names
-//===----------------------------------------------------------------------===//
-
-std::string KernelKey::getNamePart(const KeyValue &value) const {
-  if (const bool *flag = std::get_if<bool>(&value))
-    return (*flag ? "" : "no") + prefix.str();
-  if (const auto *word = std::get_if<std::string>(&value))
-    return prefix.str() + (domain.snippets ? utohexstr(xxh3_64bits(*word),
-                                                       /*LowerCase=*/true, 16)
-                                           : *word);
-  std::string digits = formatValue(value);
-  replace(digits, '.', 'p');
-  replace(digits, '-', 'm');
-  llvm::erase(digits, '+');
-  return prefix.str() + digits;
-}
-
-std::string config::deriveName(StringRef stem, const Settings &settings,
-                               function_ref<bool(StringRef key)> counts) {
-  std::string name = stem.str();
-  for (const KernelKey &key : getKernelKeys()) {
-    KeyValue value = key.field.get(settings);
-    if (counts(key.name) && (key.isAlwaysNamed() || value != key.getDefault()))
-      name += "_" + key.getNamePart(value);
-  }
-  return name;
-}

@@ -80,6 +80,15 @@ struct FileKey {
 llvm::ArrayRef<FileKey> getFileKeys();
 Domain getTargetDomain();
 
+/// The `name` of each row.
+template <typename Table>
+std::vector<llvm::StringRef> getNames(Table table) {
+  std::vector<llvm::StringRef> names;
+  for (const auto &row : table)
+    names.push_back(row.name);
+  return names;
+}
+
 /// `stem`, and a part for each key that `counts`. Differs for any two settings
 /// that differ in such a key.
 std::string deriveName(llvm::StringRef stem, const Settings &settings,

@@ -33,12 +33,6 @@ Expected<const gemm::Target *> config::parseTarget(StringRef name) {
   return gemm::lookupTarget(std::get<std::string>(*word));
 }
 
-template <typename Key>
-static SmallVector<StringRef> getNames(ArrayRef<Key> keys) {
-  return map_to_vector(keys,
-                       [](const Key &key) { return StringRef(key.name); });
-}
-
 /// The items of a list. Any other value stands for a list of itself.
 static ArrayRef<Node> getItems(const Node &node) {
   return node.kind == Node::Kind::List ? ArrayRef(node.children) : node;
@@ -99,8 +93,8 @@ LayerReader::getMembers(const Node &object, StringRef what, StringRef example) {
 void LayerReader::refuseKey(const Node &member, bool atTop) {
   if (reporter.isFull())
     return;
-  SmallVector<StringRef> here = getNames(getKernelKeys());
-  SmallVector<StringRef> elsewhere = getNames(getFileKeys());
+  std::vector<StringRef> here = getNames(getKernelKeys());
+  std::vector<StringRef> elsewhere = getNames(getFileKeys());
   if (atTop)
     std::swap(here, elsewhere);
 

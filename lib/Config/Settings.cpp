@@ -141,24 +141,6 @@ std::string Settings::getFormula() const {
          (isColumnMajor() ? ", all column-major" : "");
 }
 
-std::string Settings::getEpilogueName() const {
-  return deriveName("epilogue", *this, [](StringRef key) {
-    return is_contained({"dtype", "dtypeA", "dtypeD", "gated", "alpha", "beta",
-                         "bias", "activation", "slope", "epilogue", "residual",
-                         "clampMin", "clampMax", "preactivation"},
-                        key);
-  });
-}
-
-std::string config::getOperationName(Settings settings) {
-  settings.m = settings.n = settings.k = settings.alignBytes = std::nullopt;
-  settings.schedule = {};
-  std::string name = deriveName("", settings, [](StringRef key) {
-    return !is_contained({"name", "dtype", "transpose"}, key);
-  });
-  return name.erase(0, 1);
-}
-
 json::Object config::toEntry(const Settings &settings,
                              const gemm::Schedule &schedule) {
   Settings resolved = settings;

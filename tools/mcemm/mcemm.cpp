@@ -5,7 +5,7 @@
 #include "Update.h"
 
 #include "mcemm/Config/Config.h"
-#include "mcemm/Config/Reference.h"
+#include "mcemm/Config/KeyDocs.h"
 #include "mcemm/Driver/Driver.h"
 #include "mcemm/Driver/Files.h"
 

@@ -1,11 +1,11 @@
-//===- Reference.h - The config's keys, for editors and readers -----------===//
+//===- KeyDocs.h - The config's keys, for editors and readers -------------===//
 //
 // Internal.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef MCEMM_CONFIG_REFERENCE_H
-#define MCEMM_CONFIG_REFERENCE_H
+#ifndef MCEMM_CONFIG_KEYDOCS_H
+#define MCEMM_CONFIG_KEYDOCS_H
 
 #include "llvm/Support/raw_ostream.h"
 
@@ -18,4 +18,4 @@ void writeKeyReference(llvm::raw_ostream &os);
 
 } // namespace mcemm::config
 
-#endif // MCEMM_CONFIG_REFERENCE_H
+#endif // MCEMM_CONFIG_KEYDOCS_H

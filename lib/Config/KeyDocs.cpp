@@ -1,6 +1,6 @@
-//===- Reference.cpp - The config's keys, for editors and readers ---------===//
+//===- KeyDocs.cpp - The config's keys, for editors and readers -----------===//
 
-#include "mcemm/Config/Reference.h"
+#include "mcemm/Config/KeyDocs.h"
 
 #include "Activations.h"
 #include "Keys.h"
