@@ -1,4 +1,4 @@
-//===- Compile.h - Text in, Metal source and manifest out, from C ---------===//
+//===- Compile.h - Text in, source and manifest out, from C ---------------===//
 //
 // For engines that generate kernels at run time. This header needs none of
 // MLIR's, and the shared library `mcemm` exports exactly these functions.

@@ -1,10 +1,11 @@
-//===- Driver.cpp - Text in, Metal source and manifest out ----------------===//
+//===- Driver.cpp - Text in, source and manifest out ----------------------===//
 
 #include "mcemm/Driver/Driver.h"
 
 #include "Inputs.h"
 
 #include "mcemm/Config/Config.h"
+#include "mcemm/Driver/Files.h"
 
 #include "llvm/Support/Path.h"
 
@@ -75,8 +76,11 @@ std::optional<Compilation> mcemm::compile(StringRef text,
 
   if (!options.output.empty())
     result.output = options.output;
+  StringRef target = translation->manifest.target;
   if (result.output.empty())
-    result.output = config::getDefaultOutput(translation->manifest.target);
+    result.output = ("gemm_generated" + getSourceExtension(target)).str();
+  if (std::optional<std::string> text = whyMisnamed(result.output, target))
+    handler({Message::Severity::Warning, "", 0, 0, *text});
   raw_string_ostream os(result.source);
   translation->source.print(os);
   result.manifest = std::move(translation->manifest);

@@ -2,10 +2,13 @@
 
 #include "mcemm/Driver/Files.h"
 
+#include "mcemm/Support/Language.h"
+
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
@@ -45,10 +48,31 @@ Expected<std::string> mcemm::readFile(StringRef path, size_t limitBytes) {
   return text;
 }
 
-std::string mcemm::getManifestPath(StringRef sourcePath) {
+StringRef mcemm::getSourceExtension(StringRef target) {
+  return isOpenCLTarget(target) ? ".cl" : ".metal";
+}
+
+StringRef mcemm::getSourceStem(StringRef sourcePath) {
   if (!sourcePath.consume_back(".metal"))
     sourcePath.consume_back(".cl");
-  return (sourcePath + ".manifest.json").str();
+  return sourcePath;
+}
+
+std::string mcemm::getManifestPath(StringRef sourcePath) {
+  return (getSourceStem(sourcePath) + ".manifest.json").str();
+}
+
+std::optional<std::string> mcemm::whyMisnamed(StringRef sourcePath,
+                                              StringRef target) {
+  bool isOpenCL = isOpenCLTarget(target);
+  StringRef stem = sourcePath;
+  if (!stem.consume_back_insensitive(isOpenCL ? ".metal" : ".cl"))
+    return std::nullopt;
+  return formatv("the source is {0}, but '{1}' is named as {2}; call it "
+                 "'{3}{4}', or choose another target",
+                 isOpenCL ? "OpenCL C" : "Metal", sourcePath,
+                 isOpenCL ? "Metal" : "OpenCL C", stem,
+                 getSourceExtension(target));
 }
 
 bool mcemm::isStream(StringRef path) {

@@ -2,6 +2,7 @@
 
 #include "Session.h"
 #include "mcemm/Driver/Files.h"
+#include "mcemm/Support/Language.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -124,8 +125,7 @@ Error Session::read(const Options &options) {
       return createStringError(
           options.input +
           " is a directory that --prepare did not make; name a manifest");
-  } else if (is_contained({".metal", ".cl"},
-                          sys::path::extension(options.input))) {
+  } else if (getSourceStem(options.input) != options.input) {
     manifestPath = getManifestPath(options.input);
   }
   Expected<std::string> text = readText(manifestPath);
@@ -145,7 +145,7 @@ Error Session::read(const Options &options) {
 Error Session::createDevice(const Options &options) {
   deviceName = StringRef(options.device).lower();
   if (deviceName.empty())
-    deviceName = manifest.target == "opencl" ? "opencl" : kDevices[0].name;
+    deviceName = isOpenCLTarget(manifest.target) ? "opencl" : kDevices[0].name;
   auto names =
       map_range(kDevices, [](const DeviceKind &kind) { return kind.name; });
   if (!is_contained(names, deviceName))

@@ -8,6 +8,7 @@
 #include "mcemm/Config/Config.h"
 #include "mcemm/Driver/Files.h"
 #include "mcemm/Registration.h"
+#include "mcemm/Support/Language.h"
 #include "mcemm/Support/Nesting.h"
 #include "mcemm/Target/MSL/TranslateToMSL.h"
 #include "mcemm/Target/Manifest/TranslateToManifest.h"
@@ -34,8 +35,8 @@ struct Options {
   cl::opt<std::string> sourceFile{
       "source-file", cl::value_desc("path"),
       cl::desc("The source file that the manifest names (default: X.metal or "
-               "X.cl for "
-               "the output X.manifest.json, or else for the input X.mlir)")};
+               "X.cl for the output X.manifest.json, or else for the input "
+               "X.mlir)")};
   cl::opt<std::string> target{
       "target", cl::value_desc("name"),
       cl::desc("Takes the place of the module's msl.target")};
@@ -46,16 +47,22 @@ struct Options {
       "verify-diagnostics",
       cl::desc("Check diagnostics against the input's expected-* comments")};
 
-  std::string getSourceFile(StringRef extension) const {
+  std::string getSourceFile(StringRef targetName) const {
     if (!sourceFile.empty())
       return sourceFile;
     StringRef stem = path::filename(output);
     if (!stem.consume_back(".manifest.json"))
       stem = input == "-" ? "gemm_generated" : path::stem(input);
-    return (stem + extension).str();
+    return (stem + mcemm::getSourceExtension(targetName)).str();
   }
 };
 } // namespace
+
+static void warnIfMisnamed(StringRef sourcePath, ModuleOp module) {
+  if (std::optional<std::string> text =
+          mcemm::whyMisnamed(sourcePath, mcemm::msl::getTargetName(module)))
+    llvm::WithColor::warning(llvm::errs(), "mcemm-translate") << *text << "\n";
+}
 
 static void registerTranslations(const Options &options) {
   auto add = [&](StringRef name, StringRef description, StringRef defaultTarget,
@@ -73,17 +80,27 @@ static void registerTranslations(const Options &options) {
     TranslateFromMLIRRegistration registration(name, description, run,
                                                mcemm::registerDialects);
   };
-  add("to-msl", "Print Metal source", "", mcemm::translateToMSL);
-  add("to-opencl", "Print OpenCL C source", mcemm::msl::kOpenCLTarget,
-      mcemm::translateToOpenCL);
+  auto printSource = [&options](auto translate) {
+    return [&options, translate](ModuleOp module, raw_ostream &os) {
+      LogicalResult result = translate(module, os);
+      if (succeeded(result))
+        warnIfMisnamed(options.output, module);
+      return result;
+    };
+  };
+  add("to-msl", "Print Metal source", "", printSource(mcemm::translateToMSL));
+  add("to-opencl", "Print OpenCL C source", mcemm::kOpenCLTarget,
+      printSource(mcemm::translateToOpenCL));
   add("to-manifest", "Print how to launch the kernels, as JSON", "",
       [&](ModuleOp module, raw_ostream &os) -> LogicalResult {
-        auto manifest = mcemm::buildManifest(
-            module, options.getSourceFile(
-                        mcemm::msl::targetsOpenCL(module) ? ".cl" : ".metal"));
-        if (succeeded(manifest))
-          mcemm::manifest::write(*manifest, os);
-        return manifest;
+        std::string source =
+            options.getSourceFile(mcemm::msl::getTargetName(module));
+        auto manifest = mcemm::buildManifest(module, source);
+        if (failed(manifest))
+          return failure();
+        warnIfMisnamed(source, module);
+        mcemm::manifest::write(*manifest, os);
+        return success();
       });
 }
 

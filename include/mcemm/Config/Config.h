@@ -19,10 +19,6 @@ namespace mcemm::config {
 constexpr size_t kMaxBytes = 16 << 20;
 constexpr size_t kMaxDepth = 64;
 constexpr size_t kMaxKernels = 20000;
-/// Where the source for that target goes unless the user says.
-inline std::string getDefaultOutput(llvm::StringRef target) {
-  return target == "opencl" ? "gemm_generated.cl" : "gemm_generated.metal";
-}
 
 /// Alpha or beta. `true`: given at run time. `false`: left out. A number: built
 /// in. "row", "column" or "both": given as vectors.

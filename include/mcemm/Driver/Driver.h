@@ -1,4 +1,4 @@
-//===- Driver.h - Text in, Metal source and manifest out ------------------===//
+//===- Driver.h - Text in, source and manifest out ------------------------===//
 //
 // All that the `mcemm` command does, save reading and writing files. Nothing
 // here prints or exits, and any number of threads may call it at once.

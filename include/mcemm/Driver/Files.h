@@ -10,6 +10,7 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
+#include <optional>
 #include <string>
 
 namespace mcemm {
@@ -18,8 +19,17 @@ namespace mcemm {
 /// that the caller can refuse an endless one.
 llvm::Expected<std::string> readFile(llvm::StringRef path, size_t limitBytes);
 
+/// ".metal" or ".cl", as the language of `target` is.
+llvm::StringRef getSourceExtension(llvm::StringRef target);
+/// "out" for "out.metal" and "out.cl". Any other extension stays.
+llvm::StringRef getSourceStem(llvm::StringRef sourcePath);
 /// "out.manifest.json" for "out.metal".
 std::string getManifestPath(llvm::StringRef sourcePath);
+
+/// The text of a warning if `sourcePath` is named for the language that
+/// `target` does not have.
+std::optional<std::string> whyMisnamed(llvm::StringRef sourcePath,
+                                       llvm::StringRef target);
 
 /// Whether `path` is "-", a device or a pipe: something to write into, not to
 /// replace, and with no place beside it for other files.

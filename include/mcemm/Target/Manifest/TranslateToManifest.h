@@ -8,7 +8,7 @@
 
 namespace mcemm {
 
-/// Describes each `msl.program` of a verified module whose Metal source will be
+/// Describes each `msl.program` of a verified module whose source will be
 /// in `sourceFile`. Fails, with one located error, if that source cannot be
 /// printed or no program launches one of its kernels.
 mlir::FailureOr<manifest::Manifest> buildManifest(mlir::ModuleOp module,
