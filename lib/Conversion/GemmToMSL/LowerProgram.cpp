@@ -223,7 +223,8 @@ static void document(msl::KernelOp kernel, StringRef formula,
   if (entry.dispatches.size() > 1)
     os << "Dispatch " << step + 1 << " of " << entry.dispatches.size() << ". ";
   os << "Launch (" << join(dispatch.threadgroups, ", ") << ") threadgroups of "
-     << kernel.getThreads() << " threads.\n"
+     << kernel.getThreads()
+     << (kernel.getThreads() == 1 ? " thread.\n" : " threads.\n")
      << getComment(kernel);
   setComment(kernel, text);
 }

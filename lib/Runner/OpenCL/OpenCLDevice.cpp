@@ -92,7 +92,7 @@ public:
     if (!isOpenCLTarget(source.target))
       return createStringError(
           "the kernels are for " + source.target +
-          ", and the opencl device needs the target opencl");
+          ", and the opencl device needs the target opencl or opencl_cpu");
     // The driver compiles, so there is nothing to prepare for another machine.
     if (!context.device)
       return createProgram(context, {});

@@ -188,22 +188,45 @@ LogicalResult SumSlicesOp::verify() {
 // Thread level
 //===----------------------------------------------------------------------===//
 
+/// For an access to a `type`. A vector may hold the parts of complex numbers.
+static LogicalResult verifyElements(Operation *op, Value matrix,
+                                    ValueRange indices, Type type) {
+  Type element = getElementTypeOrSelf(type);
+  bool isVector = isa<VectorType>(type);
+  if (auto complex = dyn_cast<ComplexType>(getElementTypeOrSelf(matrix));
+      complex && isVector && complex.getElementType() == element)
+    element = complex;
+  return verifyWindow(op, matrix, indices, element, isVector);
+}
+
 LogicalResult ReadOp::verify() {
   if (bool(getFirst()) != bool(getEnd()) ||
       (getEnd() && !isa<VectorType>(getType())))
     return emitOpError("can be partial only with a vector, a first and an end");
-  Type element = getElementTypeOrSelf(getType());
-  bool isVector = isa<VectorType>(getType());
-  if (auto complex = dyn_cast<ComplexType>(getElementTypeOrSelf(getMatrix()));
-      complex && isVector && !getEnd() && complex.getElementType() == element)
-    element = complex;
-  return verifyWindow(*this, getMatrix(), getIndices(), element, isVector);
+  if (getEnd() && isa<ComplexType>(getElementTypeOrSelf(getMatrix())))
+    return emitOpError("cannot be partial in a complex matrix");
+  return verifyElements(*this, getMatrix(), getIndices(), getType());
 }
 
 LogicalResult WriteOp::verify() {
-  Type type = getValue().getType();
-  return verifyWindow(*this, getMatrix(), getIndices(),
-                      getElementTypeOrSelf(type), isa<VectorType>(type));
+  return verifyElements(*this, getMatrix(), getIndices(), getValue().getType());
+}
+
+LogicalResult ReinterpretOp::verify() {
+  auto getBits = [](Type type) -> int64_t {
+    Type element = getElementTypeOrSelf(type);
+    if (!element.isIntOrFloat() || element.getIntOrFloatBitWidth() % 8 != 0)
+      return 0;
+    auto vector = dyn_cast<VectorType>(type);
+    return element.getIntOrFloatBitWidth() *
+           (vector ? vector.getNumElements() : 1);
+  };
+  int64_t bits = getBits(getValue().getType());
+  if (bits == 0 || bits != getBits(getType()))
+    return emitOpError() << "needs integers or floats that fill as many bytes, "
+                            "not "
+                         << getValue().getType() << " and " << getType();
+  return success();
 }
 
 LogicalResult StoreOp::verify() {

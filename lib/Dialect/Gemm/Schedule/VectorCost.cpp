@@ -17,8 +17,10 @@ using llvm::divideCeilSigned;
 constexpr double kLatency = 4;
 /// Starting on a block, or on a row of a tile, which no prefetcher foresaw.
 constexpr double kBlockStart = 12, kRowStart = 40;
+/// For each byte that comes from beyond the core's own caches.
+constexpr double kCopy = 0.15;
 /// For each element.
-constexpr double kCopy = 0.5, kTranspose = 1.5, kEpilogue = 2;
+constexpr double kTranspose = 1, kEpilogue = 2;
 
 static double countPacking(const Schedule &s, const Problem &problem,
                            bool isA) {
@@ -26,7 +28,8 @@ static double countPacking(const Schedule &s, const Problem &problem,
   bool rowsAlongK = operand.transposed != isA;
   int64_t extent = isA ? s.tileM : s.tileN;
   return double(rowsAlongK ? extent : s.tileK) * kRowStart +
-         double(extent * s.tileK) * (rowsAlongK && !isA ? kTranspose : kCopy);
+         double(extent * s.tileK) * (kCopy * double(problem.getSumBytes()) +
+                                     (rowsAlongK && !isA ? kTranspose : 0));
 }
 
 double mcemm::gemm::estimateVectorCost(const Schedule &s,
@@ -44,8 +47,9 @@ double mcemm::gemm::estimateVectorCost(const Schedule &s,
   double steps =
       divideCeilSigned(divideCeilSigned(workload.k, s.tileK), s.splitK);
   double tile = steps * step + kEpilogue * double(s.tileM * s.tileN);
-  // As on a GPU, the busiest core has a part of a tile more than its share.
-  return tile * (workload.getThreadgroups(s) / double(target.maxCores) + 0.5);
+  // The busiest core sets the time, and has a part of a tile over its share.
+  double share = workload.getThreadgroups(s) / double(target.maxCores);
+  return tile * std::max(share + 0.25, 1.0);
 }
 
 int64_t mcemm::gemm::getVectorSumBytes(const Schedule &s,

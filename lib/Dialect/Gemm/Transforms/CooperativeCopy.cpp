@@ -17,8 +17,7 @@ using namespace mcemm::gemm;
 
 /// Writes the chunk in `slot`, which belongs at `row` and `column` of the tile.
 static void stageChunk(KernelBuilder &b, StageTileOp op, const Runs &chunks,
-                       ArrayRef<Index> slot, Index row, Index column,
-                       int64_t width) {
+                       ArrayRef<Index> slot, Index row, Index column) {
   Value buffer = op.getBuffer();
   Type element = getElementTypeOrSelf(buffer);
   Problem::Operand storage = describeOperand(buffer);
@@ -29,28 +28,32 @@ static void stageChunk(KernelBuilder &b, StageTileOp op, const Runs &chunks,
   };
   if (chunks.holdsVectors() && !op.getTransposed() &&
       op.getTile().getType().getElementType() == element)
-    return write(chunks.getVector(b, slot), row, column, width);
+    return write(chunks.getVector(b, slot), row, column, chunks.getShape().length);
 
-  Run run = chunks.get(b, slot);
-  auto getElement = [&](Index e) {
-    return b.convert(run.getElement(b, e), element);
-  };
+  RunShape shape = chunks.getShape();
   storage.alignBytes = std::min(storage.alignBytes, 4 * storage.elementBytes);
-  int64_t piece =
-      op.getTransposed() ? 1 : std::min(width, getMaxLoadWidth(storage));
-  b.unrolled(piece == 1 ? "e" : "p", width, piece, [&](Index first) {
-    if (op.getTransposed())
-      return write(getElement(first), column + first, row, 1);
-    Value values =
-        piece == 1 ? getElement(first)
-                   : b.reduce("e", piece,
-                              b.variable("v", VectorType::get(piece, element)),
-                              [&](Index e, Value before) -> Value {
-                                return vector::InsertOp::create(
-                                    b, getElement(first + e), before,
-                                    OpFoldResult(Value(e)));
-                              });
-    write(values, row, column + first, piece);
+  int64_t piece = op.getTransposed() ? 1
+                                     : std::min(shape.getSpanLength(),
+                                                getMaxLoadWidth(storage));
+  b.unrolled("h", shape.getSpans(), [&](Index h) {
+    Span span = chunks.get(b, slot, h);
+    Index start = shape.getColumn(column, h);
+    auto getElement = [&](Index e) {
+      return b.convert(span.getElement(b, e), element);
+    };
+    auto gather = [&](Index first) {
+      Value zeros = b.variable("v", VectorType::get(piece, element));
+      return b.reduce("e", piece, zeros, [&](Index e, Value before) -> Value {
+        Value x = getElement(first + e);
+        return vector::InsertOp::create(b, x, before, OpFoldResult(Value(e)));
+      });
+    };
+    b.unrolled(piece == 1 ? "e" : "p", shape.getSpanLength(), piece, [&](Index first) {
+      Value values = piece == 1 ? getElement(first) : gather(first);
+      if (op.getTransposed())
+        return write(values, start + first, row, 1);
+      write(values, row, start + first, piece);
+    });
   });
 }
 
@@ -94,7 +97,7 @@ LogicalResult gemm::partitionCopies(AllocTileOp tile, int64_t threads) {
         chunks.emplace(
             b, name + "_part", sample.getMatrix(),
             ArrayRef<int64_t>{layout.passesDown, layout.passesAcross},
-            layout.width, sample.getCodes());
+            getRunShape(sample.getMatrix(), layout.width, type.getColumns()), sample.getCodes());
       });
 
   // Builds `body` for each chunk of this thread, with its place in the tile.
@@ -126,8 +129,7 @@ LogicalResult gemm::partitionCopies(AllocTileOp tile, int64_t threads) {
                         load.getColumnBound()},
                        r, c, slot);
         else
-          stageChunk(b, cast<StageTileOp>(user), *chunks, slot, r, c,
-                     layout.width);
+          stageChunk(b, cast<StageTileOp>(user), *chunks, slot, r, c);
       });
     });
     user->erase();
@@ -171,14 +173,30 @@ LogicalResult gemm::packTile(AllocTileOp tile) {
                                 << " columns to be decoded";
     Window window{load.getMatrix(), load.getIndices(), load.getRowBound(),
                   load.getColumnBound()};
+    // What needs no change is copied a cache line at a time.
+    Value buffer = stage.getBuffer();
+    WideVector line(getElementTypeOrSelf(buffer), type.getColumns());
+    bool isPlain =
+        load.getTileBounds().empty() && source.contiguous && !source.format &&
+        !stage.getTransposed() && line.columns > width &&
+        getElementTypeOrSelf(load.getMatrix()) == getElementTypeOrSelf(buffer);
     KernelBuilder b(load);
     b.rolled("r", type.getRows(), 1, [&](Index row) {
-      b.rolled("c", type.getColumns(), width, [&](Index column) {
-        Runs chunk(b, name + "_part", load.getMatrix(), {}, width,
-                   load.getCodes());
-        chunk.load(b, window, row, column, {});
-        stageChunk(b, stage, chunk, {}, row, column, width);
-      });
+      b.rolled("c", type.getColumns(), isPlain ? line.columns : width,
+               [&](Index column) {
+                 if (isPlain) {
+                   Value elements = line.read(b, window, row, column);
+                   WriteOp::create(
+                       b, elements, buffer,
+                       Window{buffer, stage.getIndices()}.at(b, row, column),
+                       line.elementBytes);
+                   return;
+                 }
+                 Runs chunk(b, name + "_part", load.getMatrix(), {}, getRunShape(load.getMatrix(), width, type.getColumns()),
+                            load.getCodes());
+                 chunk.load(b, window, row, column, {});
+                 stageChunk(b, stage, chunk, {}, row, column);
+               });
     });
     load.erase();
   }

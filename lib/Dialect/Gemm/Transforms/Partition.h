@@ -34,6 +34,11 @@ struct Window {
   llvm::SmallVector<mlir::Value, 3> origin;
   /// Null where the tile lies within the matrix.
   mlir::Value rowBound, columnBound;
+  /// `columnBound` is known to be a multiple of this.
+  int64_t columnMultiple = 1;
+  /// If there is one, it is read in place of each row after it. That needs no
+  /// guard, and suits rows whose products are never stored.
+  mlir::Value lastRow;
 
   /// The indices of the element that is `row` and `column` into the tile.
   llvm::SmallVector<mlir::Value, 3> at(KernelBuilder &b, Index row,
@@ -72,6 +77,9 @@ struct Factor {
 /// `transposed` is left false.
 Problem::Operand describeOperand(mlir::ValueRange matrices);
 
+/// The operands as `op` gets them, staged or not.
+Problem describeFactors(MultiplyTilesOp op);
+
 /// What to call things that hold parts of `matrix`. A column-major product has
 /// its B on the left, so `usual` gives way to a name that the matrix has.
 llvm::StringRef getOperandName(mlir::Value matrix, llvm::StringRef usual);
@@ -80,6 +88,11 @@ llvm::StringRef getOperandName(mlir::Value matrix, llvm::StringRef usual);
 /// are no more.
 llvm::SmallVector<Index> splitId(KernelBuilder &b, Index id,
                                  llvm::ArrayRef<int64_t> counts);
+
+/// Elements of a fragment that each lane holds, side by side in a row.
+constexpr int64_t kLaneElements = kFragmentSize * kFragmentSize / kSimdWidth;
+/// The row and column of this lane's first one.
+std::pair<Index, Index> getFragmentOrigin(KernelBuilder &b);
 
 /// The row and column at which the tile of `op` starts.
 std::pair<Index, Index> getOrigin(KernelBuilder &b, StoreTileOp op);
@@ -141,6 +154,17 @@ std::unique_ptr<MultiplyUnit>
 createTensorUnit(const MultiplyUnit::Context &context);
 std::unique_ptr<MultiplyUnit>
 createVectorUnit(const MultiplyUnit::Context &context);
+
+/// The vector unit's longest vector that divides a row of so many `element`s.
+/// A complex number takes two places in it.
+struct WideVector {
+  WideVector(mlir::Type element, int64_t rowLength);
+  mlir::Value read(KernelBuilder &b, const Window &window, Index row,
+                   Index column) const;
+
+  int64_t elementBytes, columns;
+  mlir::VectorType type;
+};
 
 /// Checks that the operands of one tile's multiplies suit the vector unit.
 mlir::LogicalResult checkPacked(llvm::ArrayRef<MultiplyTilesOp> multiplies);

@@ -23,11 +23,29 @@ using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::gemm;
 
+WideVector::WideVector(Type element, int64_t rowLength)
+    : elementBytes(getElementBytes(element)),
+      columns(std::gcd(rowLength, kMaxVectorBytes / elementBytes)) {
+  auto complex = dyn_cast<ComplexType>(element);
+  type = complex ? VectorType::get(2 * columns, complex.getElementType())
+                 : VectorType::get(columns, element);
+}
+
+Value WideVector::read(KernelBuilder &b, const Window &window, Index row,
+                       Index column) const {
+  return ReadOp::create(b, type, window.matrix, window.at(b, row, column),
+                        /*condition=*/Value(), /*first=*/Value(),
+                        /*end=*/Value(), elementBytes);
+}
+
 namespace {
 
 class VectorUnit : public MultiplyUnit {
 public:
-  explicit VectorUnit(const Context &context);
+  explicit VectorUnit(const Context &context)
+      : MultiplyUnit(context),
+        conjugatesA(Factor::getA(context.sample).conjugated),
+        conjugatesB(Factor::getBs(context.sample).front().conjugated) {}
 
   void allocate() override;
   void multiply(MultiplyTilesOp op) override;
@@ -44,23 +62,15 @@ private:
   /// The sum for column `e` of a vector.
   Value getSum(Index product, Index row, Index vector, Index e);
 
-  /// The real numbers in a sum, and the columns in a vector.
-  int64_t parts, columns;
-  VectorType vectorType;
+  WideVector wide{sumType, s.warpN};
+  int64_t columns = wide.columns;
+  /// The real numbers in a sum.
+  int64_t parts = isa<ComplexType>(sumType) ? 2 : 1;
   bool conjugatesA, conjugatesB;
   Registers sums;
 };
 
 } // namespace
-
-VectorUnit::VectorUnit(const Context &context)
-    : MultiplyUnit(context), parts(isa<ComplexType>(sumType) ? 2 : 1),
-      columns(std::gcd(s.warpN, kMaxVectorBytes / getElementBytes(sumType))),
-      vectorType(VectorType::get(
-          columns * parts,
-          parts == 2 ? cast<ComplexType>(sumType).getElementType() : sumType)),
-      conjugatesA(Factor::getA(context.sample).conjugated),
-      conjugatesB(Factor::getBs(context.sample).front().conjugated) {}
 
 void VectorUnit::forEachVector(
     bool inBlock, function_ref<void(Index, Index, Index, Index)> body) {
@@ -83,16 +93,16 @@ void VectorUnit::forEachVector(
 void VectorUnit::allocate() {
   b.commented(parts == 1
                   ? "The tile's sums, as rows of vectors."
-                  : "Each row's sums of B times the real parts of A, and times "
-                    "the imaginary parts.",
+                  : "For each row, the sums with its real parts and those with "
+                    "its imaginary parts.",
               [&] {
                 sums = Registers(b, "acc",
                                  {products, s.tileM, parts, s.tileN / columns},
-                                 vectorType);
+                                 wide.type);
               });
   forEachVector(/*inBlock=*/false, [&](Index p, Index i, Index part, Index j) {
-    Value zero = b.zero(vectorType.getElementType());
-    sums.store(b, vector::BroadcastOp::create(b, vectorType, zero),
+    Value zero = b.zero(wide.type.getElementType());
+    sums.store(b, vector::BroadcastOp::create(b, wide.type, zero),
                {p, i, part, j});
   });
 }
@@ -103,14 +113,10 @@ void VectorUnit::addOuterProduct(MultiplyTilesOp op, const Registers &block,
   int64_t vectors = s.warpN / columns;
   int64_t product = 0;
   for (const Factor &factor : Factor::getBs(op)) {
-    Registers right(b, factor.name, vectors, vectorType);
+    Registers right(b, factor.name, vectors, wide.type);
     b.unrolled("j", vectors, [&](Index j) {
-      Value loaded =
-          ReadOp::create(b, vectorType, factor.window.matrix,
-                         factor.window.at(b, k, (firstVector + j) * columns),
-                         /*condition=*/Value(), /*first=*/Value(),
-                         /*end=*/Value(), getElementBytes(sumType));
-      right.store(b, loaded, j);
+      Index column = (firstVector + j) * columns;
+      right.store(b, wide.read(b, factor.window, k, column), j);
     });
     Index p = b.index(product++);
     b.unrolled("i", s.warpM, [&](Index i) {
@@ -120,7 +126,7 @@ void VectorUnit::addOuterProduct(MultiplyTilesOp op, const Registers &block,
           Value real = parts == 1  ? x
                        : part == 0 ? Value(complex::ReOp::create(b, x))
                                    : complex::ImOp::create(b, x);
-          Value spread = vector::BroadcastOp::create(b, vectorType, real);
+          Value spread = vector::BroadcastOp::create(b, wide.type, real);
           Value term = b.multiply(spread, right.load(b, j));
           const Index at[] = {p, i, b.index(part), j};
           block.store(b, b.add(block.load(b, at), term), at);
@@ -133,7 +139,7 @@ void VectorUnit::addOuterProduct(MultiplyTilesOp op, const Registers &block,
 void VectorUnit::multiply(MultiplyTilesOp op) {
   auto multiplyBlock = [&](Index row, Index first) {
     Registers block(b, "block", {products, s.warpM, parts, s.warpN / columns},
-                    vectorType);
+                    wide.type);
     forEachVector(/*inBlock=*/true, [&](Index p, Index i, Index part, Index j) {
       block.store(b, sums.load(b, {p, row + i, part, first + j}),
                   {p, i, part, j});
