@@ -30,6 +30,11 @@ msl::ParamsType gemm::getParamsType(ProgramOp program) {
     name = "Params";
     for (StringAttr field : names)
       name += llvm::toUpper(field.getValue().front()) + field.str().substr(1);
+    // Alpha and beta have the type of the epilogue.
+    if (llvm::any_of(types, llvm::IsaPred<Float64Type>))
+      name += "F64";
+    else if (llvm::any_of(types, llvm::IsaPred<IntegerType>))
+      name += "I32";
   }
   return msl::ParamsType::get(program.getContext(), name, names, types);
 }
