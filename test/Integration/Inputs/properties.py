@@ -1,10 +1,13 @@
 """Draws configs and calls of their kernels at random, and checks each call with mcemm-run.
 
 To cover a new config key, add a row to MEANING or SCHEDULE; for a new way of calling, to CALL.
+With --opencl it draws the OpenCL targets, and runs them on PoCL.
 """
 
+import functools
 import json
 import re
+import sys
 
 import seeded
 
@@ -14,7 +17,10 @@ TARGETS = {
     "apple9": ["matrix", "matrix", "dot"],
     "apple10": ["tensor", "tensor", "tensor", "matrix", "dot"],
     "mac2": ["thread", "thread", "dot"],
+    "opencl": ["thread", "thread", "dot"],
+    "opencl_cpu": ["vector"],
 }
+OPENCL_TARGETS = ["opencl", "opencl_cpu"]
 # The CPU device does about this many multiply-adds in a tenth of a second.
 MAX_WORK = 1 << 22
 CALLS_PER_KERNEL = 4
@@ -37,7 +43,16 @@ def is_real(kernel):
 
 
 def has_real_result(kernel):
-    return (kernel["dtypeD"] or kernel["dtype"]) in FLOATS
+    return (kernel["dtypeD"] or kernel["dtype"]) in [*FLOATS, "f64"]
+
+
+def draw_dtype(rng, kernel):
+    doubles = ["f64", "f64", "complex128"] if kernel["target"] in OPENCL_TARGETS else []
+    return rng.choice([*FLOATS, *FLOATS, "i8", "complex64", *doubles])
+
+
+def draw_epilogue(_, kernel):
+    return "%y = math.absf %x : " + ("f64" if kernel["dtype"] == "f64" else "f32")
 
 
 def lacks(*keys):
@@ -45,7 +60,7 @@ def lacks(*keys):
 
 
 def draw_transpose(rng, kernel):
-    a, b = rng.choices("ntc" if kernel["dtype"] == "complex64" else "nt", k=2)
+    a, b = rng.choices("ntc" if kernel["dtype"].startswith("complex") else "nt", k=2)
     a = "n" if kernel["encodingA"] or kernel["grouped"] else a
     return a + ("t" if kernel["weights"] else b)
 
@@ -95,14 +110,22 @@ FACTOR = one_of(*[None] * 5, True, True, True, 1, -2, "row", "column", "both")
 EXACT_ACTIVATIONS = ["none", "relu"]
 ACTIVATIONS = ["relu", "relu", "gelu", "gelu_erf", "silu", "sigmoid", "tanh", "leaky_relu"]
 SIDES = [8, 16, 24, 32, 40]
-DEPTH = by_unit(matrix=SIDES, tensor=[16, 32], thread=[4, 8, 12], dot=[32, 64, 96, 128, 256])
-ENCODED_DEPTH = by_unit(matrix=[*SIDES, 64], tensor=[16, 32], thread=[8, 16], dot=[256, 512, 1024])
+DEPTH = by_unit(
+    matrix=SIDES,
+    tensor=[16, 32],
+    thread=[4, 8, 12],
+    vector=[1, 5, 8, 16, 24],
+    dot=[32, 64, 96, 128, 256],
+)
+ENCODED_DEPTH = by_unit(
+    matrix=[*SIDES, 64], tensor=[16, 32], thread=[8, 16], vector=[8, 24, 32], dot=[256, 512, 1024]
+)
 
 # Each row draws one key, and sees the rows above it. None leaves the key out.
 MEANING = {
-    "dtype": one_of(*FLOATS, *FLOATS, "i8", "complex64"),
+    "dtype": draw_dtype,
     "dtypeB": only_if(is_real, sometimes(0.2, one_of(*FLOATS))),
-    "dtypeD": only_if(lambda k: k["dtype"] != "complex64", sometimes(0.3, one_of(*FLOATS))),
+    "dtypeD": only_if(lambda k: k["dtype"] in [*FLOATS, "i8"], sometimes(0.3, one_of(*FLOATS))),
     "weights": only_if(is_real, sometimes(0.4, one_of("mlx_affine", *BLOCK_LENGTHS))),
     "bits": only_if(is_affine, one_of(2, 3, 4, 5, 6, 8)),
     "groupSize": only_if(is_affine, one_of(32, 64, 128)),
@@ -123,7 +146,7 @@ MEANING = {
     "bias": one_of(None, None, None, True, True, "row"),
     "activation": only_if(has_real_result, sometimes(0.4, one_of(*ACTIVATIONS))),
     "slope": only_if(lambda k: k["activation"] == "leaky_relu", one_of(None, 0.25, -2)),
-    "epilogue": only_if(has_real_result, sometimes(0.1, one_of("%y = math.absf %x : f32"))),
+    "epilogue": only_if(has_real_result, sometimes(0.1, draw_epilogue)),
     "residual": sometimes(0.15, one_of(True)),
     "preactivation": sometimes(0.15, one_of(True)),
     "clampMin": only_if(has_real_result, sometimes(0.1, one_of(-6, 0))),
@@ -144,18 +167,32 @@ SCHEDULE = {
     "unroll": by_unit(thread=[1, 2, 4]),
     "relaxedPrecision": by_unit(tensor=[None, False]),
     "warpM": warp_side(
-        "threadM", thread=[1, 3, 4, 8], matrix=SIDES, tensor=[16, 32], dot=[1, 1, 2, 3, 4, 8]
+        "threadM",
+        thread=[1, 3, 4, 8],
+        vector=[1, 2, 3, 4, 6],
+        matrix=SIDES,
+        tensor=[16, 32],
+        dot=[1, 1, 2, 3, 4, 8],
     ),
     "warpN": warp_side(
-        "threadN", thread=[2, 4, 5, 8], matrix=SIDES, tensor=[16, 32, 48], dot=[1, 2, 4, 8, 32, 64]
+        "threadN",
+        thread=[2, 4, 5, 8],
+        vector=[4, 8, 12, 16, 32],
+        matrix=SIDES,
+        tensor=[16, 32, 48],
+        dot=[1, 2, 4, 8, 32, 64],
     ),
     "warpK": lambda rng, kernel: (ENCODED_DEPTH if is_encoded(kernel) else DEPTH)(rng, kernel),
     "tileM": times("warpM", one_of(1, 1, 2, 2, 3)),
     "tileN": times("warpN", one_of(1, 1, 2, 2, 3)),
-    "tileK": times("warpK", by_unit(matrix=[1], tensor=[1], thread=[1], dot=[1, 1, 2, 3])),
-    "stages": by_unit(matrix=[0, 0, 1, 1, 2, 2, 3, 4], tensor=[0, 1, 2], thread=[0, 1, 2], dot=[0]),
+    "tileK": times(
+        "warpK", by_unit(matrix=[1], tensor=[1], thread=[1], vector=[1], dot=[1, 1, 2, 3])
+    ),
+    "stages": by_unit(
+        matrix=[0, 0, 1, 1, 2, 2, 3, 4], tensor=[0, 1, 2], thread=[0, 1, 2], vector=[1], dot=[0]
+    ),
     "padding": if_staged(0, 0, 4, 8, 12, 16, 32),
-    "prefetch": if_staged(False, False, True),
+    "prefetch": only_if(lambda k: k["unit"] != "vector", if_staged(False, False, True)),
     "swizzle": one_of(1, 1, 1, 2, 3, 4, 8),
 }
 # The share of a schedule's keys that a config gives. The rest are chosen.
@@ -191,7 +228,6 @@ CALL = [
     flag("--pad", 0, 0, 1, 3, 8),
     flag("--offset", 0, 1, 3),
     flag("--seed", *range(1, 1000)),
-    flag("--device-option", "order=forward", "order=reversed", "order=shuffled"),
     param("alpha", "alpha", 1, 0, -1, 3),
     param("beta", "beta", 0, 0, 1, -1, 2),
     param("batched", "batch", 0, 1, 2, 2, 3),
@@ -199,6 +235,8 @@ CALL = [
     shared_batches,
     alias,
 ]
+ON_STAND_IN = flag("--device-option", "order=forward", "order=reversed", "order=shuffled")
+ON_POCL = flag("--device-option", "platform=Portable")
 
 
 def draw_kernel(rng, target):
@@ -210,10 +248,13 @@ def draw_kernel(rng, target):
     if kernel["K"]:
         kernel["K"] = in_whole_blocks(kernel, kernel["K"])
     share = rng.choice(GIVEN)
+    # Another unit would unroll the dot unit's long steps, which takes PoCL minutes to compile.
+    kept = ["unit"] if target == "opencl" and kernel["unit"] == "dot" else []
     return {
         key: value
         for key, value in kernel.items()
-        if value is not None and (key in MEANING or (key in SCHEDULE and rng.random() < share))
+        if value is not None
+        and (key in [*MEANING, *kept] or (key in SCHEDULE and rng.random() < share))
     }
 
 
@@ -240,16 +281,17 @@ def draw_shape(rng, config, requires):
     return "x".join(map(str, shape.values()))
 
 
-def draw_config(rng):
-    target = rng.choice(list(TARGETS))
+def draw_config(rng, is_opencl=False):
+    target = rng.choice([name for name in TARGETS if (name in OPENCL_TARGETS) == is_opencl])
     return {"target": target, "kernels": [{"name": "product"} | draw_kernel(rng, target)]}
 
 
-def generate(rng, path, tally):
+def generate(rng, path, tally, is_opencl=False):
     """Draws until mcemm takes a config. It may refuse one only with a value that would work."""
     while True:
-        path.write_text(json.dumps(draw_config(rng)) + "\n")
-        status, log = seeded.run("mcemm", path, "-o", path.with_suffix(".metal"))
+        path.write_text(json.dumps(draw_config(rng, is_opencl)) + "\n")
+        source = path.with_suffix(".cl" if is_opencl else ".metal")
+        status, log = seeded.run("mcemm", path, "-o", source)
         if status == 0:
             return
         if status != 1 or not re.search(r"\.json:1: error: .* would work", log):
@@ -257,14 +299,16 @@ def generate(rng, path, tally):
         tally["refused"] += 1
 
 
-def trial(rng, stem, tally):
-    generate(rng, stem.with_suffix(".json"), tally)
+def trial(rng, stem, tally, is_opencl):
+    generate(rng, stem.with_suffix(".json"), tally, is_opencl)
     manifest = stem.with_suffix(".manifest.json")
     kernel = json.loads(manifest.read_text())["kernels"][0]
     config = kernel["config"]
     # With all sizes fixed, calls differ only in their data and pointers.
     for _ in range(2 if all(size in config for size in "MNK") else CALLS_PER_KERNEL):
         options = [word for draw in CALL for word in draw(rng, config)]
+        options += (ON_POCL if is_opencl else ON_STAND_IN)(rng, config)
+        options += ["--device", "opencl" if is_opencl else "cpu"]
         options += ["--shape", draw_shape(rng, config, kernel.get("requires", []))]
         log = seeded.must_pass("mcemm-run", manifest, "-j1", "--verbose", *options)
         is_exact = config["activation"] in EXACT_ACTIVATIONS and not is_encoded(config)
@@ -274,6 +318,8 @@ def trial(rng, stem, tally):
 
 
 if __name__ == "__main__":
-    total = seeded.main(__doc__, trial)
+    on_pocl = "--opencl" in sys.argv
+    sys.argv = [word for word in sys.argv if word != "--opencl"]
+    total = seeded.main(__doc__, functools.partial(trial, is_opencl=on_pocl))
     seeded.expect_share(total, "refused", 0, 0.5)
     seeded.expect_share(total, "cases", CALLS_PER_KERNEL, 2 * CALLS_PER_KERNEL)

@@ -296,11 +296,13 @@ std::array<SmallVector<Split>, 3> Chooser::listShapes() const {
   }
   case Unit::Vector: {
     // Four of the widest vectors hide the latency of a multiply-add, and leave
-    // room for the factors in the registers of AVX2 and NEON.
-    return {listBlockSplits(r.tileM, r.warpM, workload.m, 1,
-                            std::max<int64_t>(4 / problem.getVectorSums(), 1)),
+    // room for the factors in the registers of AVX2 and NEON. Spreading a
+    // complex factor takes shuffles, which two vectors can share.
+    int64_t across = problem.a.kind == Problem::Operand::Complex ? 2 : 1;
+    int64_t down = std::max<int64_t>(4 / (across * problem.getVectorSums()), 1);
+    return {listBlockSplits(r.tileM, r.warpM, workload.m, 1, down),
             listBlockSplits(r.tileN, r.warpN, workload.n, kMinVectorColumns,
-                            kMaxVectorBytes / problem.getSumBytes()),
+                            across * kMaxVectorBytes / problem.getSumBytes()),
             listDepths({8, 16, 32, 64, 128})};
   }
   case Unit::Dot: {
@@ -372,7 +374,9 @@ mcemm::gemm::chooseSchedule(const ScheduleRequest &request,
 std::vector<Schedule>
 mcemm::gemm::enumerateSchedules(const ScheduleRequest &request,
                                 const Problem &problem, const Target &target) {
-  if (llvm::errorToBool(chooseSchedule(request, problem, target).takeError()))
+  std::optional<Choice> chosen =
+      llvm::expectedToOptional(chooseSchedule(request, problem, target));
+  if (!chosen)
     return {};
 
   // Each variation overrules one of the chooser's rules, unless the user has.
@@ -381,12 +385,12 @@ mcemm::gemm::enumerateSchedules(const ScheduleRequest &request,
     if (!(request.*member))
       variations.emplace_back(request).*member = value;
   };
-  if (chooseUnit(request, problem, target) == Unit::Vector) {
+  if (chosen->schedule.unit == Unit::Vector) {
     // Blocks for a processor with more registers.
-    vary(&ScheduleRequest::warpM, 8 / problem.getVectorSums());
-    for (int64_t vectors : {2, 4})
-      vary(&ScheduleRequest::warpN,
-           vectors * kMaxVectorBytes / problem.getSumBytes());
+    for (int64_t factor : {2, 4}) {
+      vary(&ScheduleRequest::warpM, factor * chosen->schedule.warpM);
+      vary(&ScheduleRequest::warpN, factor * chosen->schedule.warpN);
+    }
   } else {
     vary(&ScheduleRequest::stages, 1);
     vary(&ScheduleRequest::stages, target.prefersStaging ? 0 : 2);
