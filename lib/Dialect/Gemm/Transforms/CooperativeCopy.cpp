@@ -28,7 +28,8 @@ static void stageChunk(KernelBuilder &b, StageTileOp op, const Runs &chunks,
   };
   if (chunks.holdsVectors() && !op.getTransposed() &&
       op.getTile().getType().getElementType() == element)
-    return write(chunks.getVector(b, slot), row, column, chunks.getShape().length);
+    return write(chunks.getVector(b, slot), row, column,
+                 chunks.getShape().length);
 
   RunShape shape = chunks.getShape();
   storage.alignBytes = std::min(storage.alignBytes, 4 * storage.elementBytes);
@@ -48,12 +49,13 @@ static void stageChunk(KernelBuilder &b, StageTileOp op, const Runs &chunks,
         return vector::InsertOp::create(b, x, before, OpFoldResult(Value(e)));
       });
     };
-    b.unrolled(piece == 1 ? "e" : "p", shape.getSpanLength(), piece, [&](Index first) {
-      Value values = piece == 1 ? getElement(first) : gather(first);
-      if (op.getTransposed())
-        return write(values, start + first, row, 1);
-      write(values, row, start + first, piece);
-    });
+    b.unrolled(piece == 1 ? "e" : "p", shape.getSpanLength(), piece,
+               [&](Index first) {
+                 Value values = piece == 1 ? getElement(first) : gather(first);
+                 if (op.getTransposed())
+                   return write(values, start + first, row, 1);
+                 write(values, row, start + first, piece);
+               });
   });
 }
 
@@ -97,7 +99,8 @@ LogicalResult gemm::partitionCopies(AllocTileOp tile, int64_t threads) {
         chunks.emplace(
             b, name + "_part", sample.getMatrix(),
             ArrayRef<int64_t>{layout.passesDown, layout.passesAcross},
-            getRunShape(sample.getMatrix(), layout.width, type.getColumns()), sample.getCodes());
+            getRunShape(sample.getMatrix(), layout.width, type.getColumns()),
+            sample.getCodes());
       });
 
   // Builds `body` for each chunk of this thread, with its place in the tile.
@@ -181,23 +184,31 @@ LogicalResult gemm::packTile(AllocTileOp tile) {
         !stage.getTransposed() && line.columns > width &&
         getElementTypeOrSelf(load.getMatrix()) == getElementTypeOrSelf(buffer);
     KernelBuilder b(load);
-    b.rolled("r", type.getRows(), 1, [&](Index row) {
-      b.rolled("c", type.getColumns(), isPlain ? line.columns : width,
-               [&](Index column) {
-                 if (isPlain) {
-                   Value elements = line.read(b, window, row, column);
-                   WriteOp::create(
-                       b, elements, buffer,
-                       Window{buffer, stage.getIndices()}.at(b, row, column),
-                       line.elementBytes);
-                   return;
-                 }
-                 Runs chunk(b, name + "_part", load.getMatrix(), {}, getRunShape(load.getMatrix(), width, type.getColumns()),
-                            load.getCodes());
-                 chunk.load(b, window, row, column, {});
-                 stageChunk(b, stage, chunk, {}, row, column);
-               });
-    });
+    auto copy = [&](Index row, Index column) {
+      if (isPlain) {
+        Value elements = line.read(b, window, row, column);
+        WriteOp::create(b, elements, buffer,
+                        Window{buffer, stage.getIndices()}.at(b, row, column),
+                        line.elementBytes);
+        return;
+      }
+      Runs chunk(b, name + "_part", load.getMatrix(), {},
+                 getRunShape(load.getMatrix(), width, type.getColumns()),
+                 load.getCodes());
+      chunk.load(b, window, row, column, {});
+      stageChunk(b, stage, chunk, {}, row, column);
+    };
+    // Stores are the slower, so the inner loop goes along the buffer's rows.
+    int64_t step = isPlain ? line.columns : width;
+    if (stage.getTransposed())
+      b.rolled("c", type.getColumns(), step, [&](Index column) {
+        b.rolled("r", type.getRows(), 1, [&](Index row) { copy(row, column); });
+      });
+    else
+      b.rolled("r", type.getRows(), 1, [&](Index row) {
+        b.rolled("c", type.getColumns(), step,
+                 [&](Index column) { copy(row, column); });
+      });
     load.erase();
   }
   stage.erase();
