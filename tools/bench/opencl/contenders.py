@@ -11,6 +11,7 @@ from typing import Protocol
 
 from kernels import BenchError, Json, Kernel, evaluate, run_tool
 
+from .database import retrieve
 from .device import Launch, OpenCLError
 from .problem import Problem
 
@@ -21,8 +22,8 @@ class Contender(Protocol):
     def build_default(self) -> Launch:
         """The kernel that a user gets with no tuning."""
 
-    def get_start(self) -> Json:
-        """Where tuning starts."""
+    def get_starts(self) -> list[Json]:
+        """What tuning tries first, in order. It goes on from the fastest."""
 
     def get_neighbours(self, settings: Json) -> Iterator[Json]: ...
 
@@ -40,7 +41,8 @@ def scale(settings: Json, moves: list[str]) -> Iterator[Json]:
 
 class Mcemm:
     name = "mcemm"
-    TUNED = "tileM tileN tileK threadM threadN unroll stages padding prefetch"
+    GPU_KEYS = "tileM tileN tileK threadM threadN unroll stages padding prefetch"
+    CPU_KEYS = "tileM tileN tileK warpM warpN"
 
     def __init__(self, problem: Problem, tools: Path) -> None:
         self.problem, self.tools = problem, tools
@@ -49,7 +51,8 @@ class Mcemm:
         entry = {"name": "gemm", "dtype": self.problem.routine.dtype, "layout": "column"}
         fixed: Json = {"transpose": "nt", "alpha": True, "beta": True, "align": 16}
         hints = {f"hint{size}": self.problem.size for size in "MNK"}
-        config = {"target": "opencl", "kernels": [entry | fixed | hints | settings]}
+        target = "opencl_cpu" if self.problem.device.is_cpu else "opencl"
+        config = {"target": target, "kernels": [entry | fixed | hints | settings]}
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "config.json").write_text(json.dumps(config))
             run_tool(
@@ -60,11 +63,15 @@ class Mcemm:
     def build_default(self) -> Launch:
         return self.build({})
 
-    def get_start(self) -> Json:
+    def get_starts(self) -> list[Json]:
         config = self.generate({}).manifest["config"]
-        return {key: config[key] for key in self.TUNED.split()}
+        keys = self.CPU_KEYS if self.problem.device.is_cpu else self.GPU_KEYS
+        return [{key: config[key] for key in keys.split()}]
 
     def get_neighbours(self, settings: Json) -> Iterator[Json]:
+        if self.problem.device.is_cpu:
+            yield from scale(settings, [*self.CPU_KEYS.split(), "warpM warpN"])
+            return
         moves = ["tileM", "tileN", "tileM tileN", "tileK", "tileK unroll", "unroll"]
         yield from scale(settings, [*moves, "threadM", "threadN", "tileM threadM", "tileN threadN"])
         yield from (settings | {"stages": stages} for stages in (0, 1, 2))
@@ -125,17 +132,29 @@ class CLBlast:
         rest = (byref(problem.device.queue), None, self.scratch)
         return lambda: self.call(name, *shape, alpha, *a, *b, beta, *c, *rest)
 
-    def get_start(self) -> Json:
-        """Its C API does not tell its own choice, so this is a common one with 64x64 tiles."""
-        tiles = {"MWG": 64, "NWG": 64, "KWG": 16, "KWI": 2, "VWM": 4, "VWN": 4}
-        threads = dict.fromkeys(("MDIMC", "NDIMC", "MDIMA", "NDIMB"), 8)
-        staged = dict.fromkeys(("SA", "SB", "STRM", "STRN"), 1)
-        return {"GEMMK": 0, "KREG": 1} | tiles | threads | staged
+    def get_starts(self) -> list[Json]:
+        """One that suits this kind of device, and its database's choice."""
+        problem = self.problem
+        if problem.device.is_cpu:
+            # Beyond its own tuner's ranges: one thread, with 4x4 vectors of 64 bytes.
+            width = 64 // problem.normals.itemsize
+            tiles, side, is_staged = {"MWG": 4 * width, "NWG": 4, "KWI": 1, "VWM": width}, 1, 0
+        else:
+            tiles, side, is_staged = {"MWG": 64, "NWG": 64, "KWI": 2, "VWM": 4}, 8, 1
+        threads = dict.fromkeys(("MDIMC", "NDIMC", "MDIMA", "NDIMB"), side)
+        staged = dict.fromkeys(("SA", "SB", "STRM", "STRN"), is_staged)
+        return [
+            {"GEMMK": 0, "KREG": 1, "KWG": 16, "VWN": 4} | tiles | threads | staged,
+            retrieve(self.library, problem.device.id, b"Xgemm", problem.routine.precision),
+        ]
 
     def get_neighbours(self, settings: Json) -> Iterator[Json]:
         rows, columns = "MDIMC MDIMA", "NDIMC NDIMB"
         moves = ["MWG", "NWG", "KWG", "KWI", "VWM", "VWN", "MDIMA", "NDIMB", rows, columns]
         both = [f"MWG {rows}", f"NWG {columns}", f"MWG NWG {rows} {columns}", "MWG VWM"]
+        if settings["GEMMK"]:
+            yield from scale(settings, ["MWG", "NWG", "KREG", "VWM", "VWN", rows, columns, *both])
+            return
         yield from scale(settings, moves + both)
         for keys in map(str.split, ("SA", "SB", "SA SB", "STRM", "STRN", "STRM STRN")):
             yield settings | {key: 1 - settings[key] for key in keys}
@@ -150,10 +169,13 @@ class CLBlast:
         s, threads = settings, settings["MDIMC"] * settings["NDIMC"]
         # The constraints of its own tuner, as (whole, part).
         divisions = [(s["KWG"], s["KWI"]), (16, s["VWM"]), (16, s["VWN"])]
+        if s["GEMMK"]:
+            divisions += [(s["KREG"], s["VWN"])]
         for side, loaders in (("M", s["MDIMA"]), ("N", s["NDIMB"])):
             tile, width = s[f"{side}WG"], s[f"VW{side}"]
             divisions += [(tile, s[f"{side}DIMC"] * width), (tile, loaders * width)]
-            divisions += [(threads, loaders), (s["KWG"] * loaders, threads)]
+            if not s["GEMMK"]:
+                divisions += [(threads, loaders), (s["KWG"] * loaders, threads)]
         if any(whole % part for whole, part in divisions):
             raise BenchError("its sizes do not divide")
         self.override(b"GemmRoutine", {"XGEMM_MIN_INDIRECT_SIZE": 0})

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Launch = Callable[[], object]
 
-ALL_DEVICES, READ_WRITE = 0xFFFFFFFF, 1
-DEVICE_NAME, DRIVER_VERSION, DEVICE_EXTENSIONS = 0x102B, 0x102D, 0x1030
+ALL_DEVICES, CPU, READ_WRITE = 0xFFFFFFFF, 2, 1
+DEVICE_TYPE, DEVICE_NAME, DRIVER_VERSION, DEVICE_EXTENSIONS = 0x1000, 0x102B, 0x102D, 0x1030
 
 
 class OpenCLError(BenchError):
@@ -37,6 +37,9 @@ class Device:
             raise BenchError(f"no OpenCL device is called '{wanted}'; there are {names}")
         self.name, self.driver = names[-1], self.get_info(DRIVER_VERSION)
         self.has_f64 = "cl_khr_fp64" in self.get_info(DEVICE_EXTENSIONS)
+        kind = c_uint64()
+        self.call("clGetDeviceInfo", self.id, DEVICE_TYPE, c_size_t(8), byref(kind), None)
+        self.is_cpu = bool(kind.value & CPU)
         self.context = self.create("clCreateContext", None, 1, byref(self.id), None, None)
         self.queue = self.create("clCreateCommandQueue", self.context, self.id, c_uint64())
 

@@ -25,11 +25,11 @@ def climb(contender: Contender, problem: Problem, budget_seconds: float) -> Sear
     """Moves to the first neighbour that is faster, until none is or the time is spent."""
     deadline = time.monotonic() + budget_seconds
     search, fastest, order = Search(), float("inf"), random.Random(0)
-    pending = [contender.get_start()]
-    pending = [*contender.get_neighbours(pending[0]), *pending]
+    starts = contender.get_starts()
+    pending = list(contender.get_neighbours(starts[0]))
     seen: list[Json] = []
-    while pending and time.monotonic() < deadline:
-        settings = pending.pop()
+    while (starts or pending) and time.monotonic() < deadline:
+        settings = starts.pop(0) if starts else pending.pop()
         if settings in seen:
             continue
         seen.append(settings)
