@@ -30,8 +30,8 @@ func.func private @f(%x: f32) {
 // -----
 
 func.func private @f(%x: f32) {
-  // expected-error @below {{gives 'vector<8xf32>', which has no printed form}}
-  %0 = vector.broadcast %x : f32 to vector<8xf32>
+  // expected-error @below {{gives 'vector<5xf32>', which has no printed form}}
+  %0 = vector.broadcast %x : f32 to vector<5xf32>
   return
 }
 
