@@ -2,9 +2,6 @@
 
 #include "Emit.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
-
 #include <set>
 
 using namespace llvm;
@@ -31,31 +28,18 @@ Error EmitOptions::check() const {
   return Error::success();
 }
 
-/// A Python file's name is its module's, so `import` must be able to say it.
-/// cmake/McemmAddKernels.cmake foretells these paths.
-static std::string getPath(StringRef stem, const host::File &file) {
-  std::string path = stem.str() + file.suffix;
-  if (sys::path::extension(path) != ".py")
-    return path;
-  size_t start = path.size() - sys::path::filename(path).size();
-  for (size_t i = start; i < stem.size(); ++i)
-    if (isASCII(path[i]) && !isAlnum(path[i]))
-      path[i] = '_';
-  if (isDigit(path[start]))
-    path.insert(start, "_");
-  return path;
-}
-
 Error EmitOptions::addFiles(const Compilation &compilation,
                             std::vector<OutputFile> &files) const {
-  StringRef stem = getSourceStem(compilation.output);
+  std::string manifestPath = getManifestPath(compilation.output);
+  StringRef stem = manifestPath;
+  stem.consume_back(".manifest.json");
   for (Host host : std::set(hosts.begin(), hosts.end())) {
     Expected<std::vector<host::File>> written = host::write(
         host, {compilation.manifest, *compilation.pieces, embedsSource});
     if (!written)
       return written.takeError();
     for (host::File &file : *written)
-      files.push_back({getPath(stem, file), std::move(file.text)});
+      files.push_back({stem.str() + file.suffix, std::move(file.text)});
   }
   return Error::success();
 }
