@@ -31,6 +31,11 @@ StringRef mcemm::getNameHint(Value value) {
   return name ? name.getValue() : StringRef();
 }
 
+StringRef mcemm::getComment(Operation *op) {
+  auto comment = op->getAttrOfType<StringAttr>(kCommentHint);
+  return comment ? comment.getValue().trim("\n") : StringRef();
+}
+
 void mcemm::setComment(Operation *op, const Twine &comment) {
   op->setAttr(kCommentHint, StringAttr::get(op->getContext(), comment));
 }

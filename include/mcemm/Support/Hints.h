@@ -28,6 +28,8 @@ mlir::Value named(mlir::Value value, const llvm::Twine &name);
 /// The name of the op, loop counter or function argument; empty if it has none.
 llvm::StringRef getNameHint(mlir::Value value);
 
+/// Without blank lines at its ends; empty if it has none.
+llvm::StringRef getComment(mlir::Operation *op);
 void setComment(mlir::Operation *op, const llvm::Twine &comment);
 
 /// Gives `to` each hint of `from` that it does not have.

@@ -1,4 +1,4 @@
-//===- LowerCooperative.cpp - The tensor unit becomes Metal 4's matmul2d --===//
+//===- LowerCooperative.cpp - Tensor operations and their sums ------------===//
 
 #include "Lowering.h"
 

@@ -225,6 +225,13 @@ LogicalResult KernelLowering::lowerOp(Operation *op) {
             return one(msl::PtrAddOp::create(b, get(op.getBase()),
                                              get(op.getDistance())));
           })
+          .Case([&](ReinterpretOp op) -> Results {
+            Value value = get(op.getValue());
+            Type type = convertDataType(op.getType());
+            return {value.getType() == type
+                        ? value
+                        : msl::AsTypeOp::create(b, type, value)};
+          })
           .Case([&](ZeroFragmentOp op) {
             return one(msl::MatrixFillOp::create(
                 b, b.constant(b.getZeroAttr(op.getType().getElementType()))));

@@ -49,7 +49,10 @@ Sign ExprPrinter::getPreferredSign(Value value) {
     return getWrappingSign(op);
   if (isa<vector::ExtractOp>(op))
     return getSign(op->getOperand(0).getType());
-  if (isa<AndIOp, OrIOp, XOrIOp>(op))
+  bool keepsBits =
+      isa<IndexCastUIOp>(op) && getElementBits(op->getOperand(0).getType()) ==
+                                    getElementBits(value.getType());
+  if (isa<AndIOp, OrIOp, XOrIOp>(op) || keepsBits)
     return getPreferredSign(op->getOperand(0));
   if (isa<DivUIOp, RemUIOp, ShLIOp, ShRUIOp>(op))
     return Sign::Unsigned;
@@ -77,11 +80,17 @@ Expr ExprPrinter::printInteger(const APInt &value, Type type, Sign sign,
     return binary(printInteger(number + 1, type, sign, Fit::Exact), "-", {"1"});
 
   bool fitsInt = isSigned ? number.isSignedIntN(32) : number.isIntN(31);
-  unsigned radix = isSigned || fitsInt ? 10 : 16;
+  // No size or index is written with the same bits in both halves, but masks
+  // are.
+  bool isMask = bits == 32 && !number.isZero() && number.isSplat(16) &&
+                !(isSigned && number.isNegative());
+  unsigned radix = (isSigned || fitsInt) && !isMask ? 10 : 16;
   Expr literal{
       llvm::toString(number, radix, isSigned, /*formatAsCLiteral=*/true),
       isSigned && number.isNegative() ? Precedence::Unary
                                       : Precedence::Postfix};
+  if (isMask)
+    literal.text.insert(strlen("0x"), number.countl_zero() / 4, '0');
   if (fit == Fit::Loose && fitsInt)
     return literal;
   if (bits < 32)

@@ -11,12 +11,6 @@ using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::source;
 
-StringRef source::getComment(Operation *op) {
-  auto comment =
-      dyn_cast_if_present<StringAttr>(op->getDiscardableAttr(kCommentHint));
-  return comment ? comment.getValue().trim("\n") : "";
-}
-
 static bool isUpdate(Operation *op) {
   return isa<msl::MatrixLoadOp>(op) || msl::getUpdatedOperand(op);
 }

@@ -68,9 +68,6 @@ private:
   Needs needs;
 };
 
-/// The comment hint of `op`; empty if it has none.
-llvm::StringRef getComment(mlir::Operation *op);
-
 } // namespace mcemm::source
 
 #endif // MCEMM_LIB_TARGET_MSL_STATEMENTPRINTER_H

@@ -3,6 +3,7 @@
 #include "mcemm/Target/MSL/TranslateToMSL.h"
 
 #include "FileSyntax.h"
+#include "mcemm/Support/Hints.h"
 #include "mlir/IR/Threading.h"
 
 using namespace mlir;

@@ -277,3 +277,19 @@ func.func @dense_scales(%i: index, %a: tensor<8x8xf32>) {
   }
   return
 }
+
+// -----
+
+func.func @reinterpreted_size(%word: i32) {
+  // expected-error @below {{needs integers or floats that fill as many bytes}}
+  %0 = gemm.reinterpret %word : i32 to vector<4xf16>
+  return
+}
+
+// -----
+
+func.func @misaligned_word(%i: index, %bytes: memref<?xi8>) {
+  // expected-error @below {{reads bytes as 'i32', but is aligned to 2}}
+  %0 = gemm.read %bytes[%i] align 2 : memref<?xi8>, i32
+  return
+}

@@ -76,6 +76,7 @@ func.func @slices(%partials: tensor<4x?x?xf32>) {
 // CHECK-SAME: (%[[A:.+]]: tensor<?x?xf16>, %[[P:.+]]: memref<?xf16>, %[[I:.+]]: index, %[[FAR:.+]]: i64, %[[IF:.+]]: i1)
 // CHECK:      %[[ROW:.+]], %[[COL:.+]] = gemm.fragment_origin
 // CHECK-NEXT: %[[V:.+]] = gemm.read %[[A]][%[[ROW]], %[[COL]]] if %[[IF]] partial(%[[COL]], %[[I]]) align 16 : tensor<?x?xf16>, vector<8xf16>
+// CHECK-NEXT: gemm.reinterpret %[[V]] : vector<8xf16> to vector<4xi32>
 // CHECK-NEXT: %[[Q:.+]] = gemm.offset %[[P]] by %[[FAR]] : memref<?xf16>, i64
 // CHECK-NEXT: gemm.write %[[V]], %[[Q]][%[[I]]] align 2 : vector<8xf16>, memref<?xf16>
 // CHECK-NEXT: %[[X:.+]] = gemm.load_fragment %[[A]][%[[I]], %[[I]]] transposed : tensor<?x?xf16>, <8x8xf16>
@@ -90,6 +91,7 @@ func.func @thread(%a: !x, %p: memref<?xf16>, %i: index, %far: i64, %inside: i1) 
       body(%x: index, %y: index, %z: index) {
     %row, %column = gemm.fragment_origin
     %v = gemm.read %a[%row, %column] if %inside partial(%column, %i) align 16 : !x, vector<8xf16>
+    %words = gemm.reinterpret %v : vector<8xf16> to vector<4xi32>
     %q = gemm.offset %p by %far : memref<?xf16>, i64
     gemm.write %v, %q[%i] align 2 : vector<8xf16>, memref<?xf16>
     %left = gemm.load_fragment %a[%i, %i] transposed : !x, <8x8xf16>

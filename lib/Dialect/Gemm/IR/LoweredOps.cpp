@@ -205,7 +205,16 @@ LogicalResult ReadOp::verify() {
     return emitOpError("can be partial only with a vector, a first and an end");
   if (getEnd() && isa<ComplexType>(getElementTypeOrSelf(getMatrix())))
     return emitOpError("cannot be partial in a complex matrix");
-  return verifyElements(*this, getMatrix(), getIndices(), getType());
+  Type element = getElementTypeOrSelf(getType()),
+       stored = getElementTypeOrSelf(getMatrix());
+  if (!stored.isInteger(8) || getEnd() || !element.isIntOrFloat() ||
+      element.getIntOrFloatBitWidth() <= 8)
+    return verifyElements(*this, getMatrix(), getIndices(), getType());
+  if (8 * getAlign() < element.getIntOrFloatBitWidth())
+    return emitOpError() << "reads bytes as " << element
+                         << ", but is aligned to " << getAlign();
+  return verifyElements(*this, getMatrix(), getIndices(),
+                        VectorType::get(2, stored));
 }
 
 LogicalResult WriteOp::verify() {

@@ -19,9 +19,6 @@ using llvm::ArrayRef;
 using llvm::divideCeilSigned;
 using llvm::SmallVector;
 
-/// Up to this many rows, streaming the other operand costs more than the
-/// arithmetic does, and an 8x8 multiply would be mostly padding.
-constexpr int64_t kMaxDotRows = 8;
 /// A pipeline that uses all its registers is allowed no more than 384 threads.
 constexpr int64_t kMaxSensibleThreads = 256;
 /// Keeps the rows of a staged tile aligned, and moves each to other banks.
@@ -40,8 +37,9 @@ static Unit chooseUnit(const ScheduleRequest &r, const Problem &problem,
   bool shaped = r.tileM || r.tileN || r.tileK || r.warpM || r.warpN ||
                 r.warpK || r.stages > 0 || r.paddingBytes > 0 ||
                 r.prefetch == true || r.relaxedPrecision == true;
-  int64_t rows = divideCeilSigned(workload.m, workload.groups);
-  if (!shaped && std::min(rows, workload.n) <= kMaxDotRows)
+  if (!shaped &&
+      (std::min(workload.getGroupRows(), workload.n) <= kMaxDotRows ||
+       getFragmentRows(problem, workload, target) != 0))
     return Unit::Dot;
   if (target.unit == Unit::Tensor &&
       problem.a.kind == Problem::Operand::Complex)
@@ -192,20 +190,10 @@ Candidate Chooser::rate(const Schedule &s) const {
   };
   bool lanesFit = true, isAwkward = false;
   if (s.unit == Unit::Dot) {
-    DotLayout dot = planDot(s, problem, target);
-    const std::optional<Format> &format = problem.b.format;
-    lanesFit = kSimdWidth % dot.lanesAcross == 0;
-    // Loads from many rows at once take registers that are better spent on
-    // threads.
-    bool isSpread = dot.matrixRowsAlongK &&
-                    dot.outputsPerLane > (format && workload.m <= 2 ? 2 : 4);
-    // A shorter run of codes would load each scale once more.
-    bool isShort = format && dot.runLength < format->maxRun;
-    // A step is unrolled, and should fit in a core's 12 KB of instruction
-    // cache.
-    isAwkward = isSpread || isShort || dot.runs > 2;
+    lanesFit = kSimdWidth % planDot(s, problem, target).lanesAcross == 0;
+    isAwkward = isAwkwardDot(s, problem, workload, target);
   } else if (s.unit == Unit::Matrix) {
-    // The same cache holds so many multiplies of 8x8x8.
+    // A core's instruction cache holds so many multiplies of 8x8x8.
     isAwkward = s.warpM * s.warpN * s.tileK > (s.stages > 0 ? 128 : 64) * 512;
   }
   return {s,
@@ -307,15 +295,20 @@ std::array<SmallVector<Split>, 3> Chooser::listShapes() const {
   }
   case Unit::Dot: {
     // One SIMD-group takes all of the few rows, so the matrix is read once.
-    auto list = [](std::optional<int64_t> tile, std::optional<int64_t> warp,
-                   int64_t size, bool few) {
-      return few ? listSplits(tile, warp, 1, {std::min(size, kMaxDotRows)}, {1})
-                 : listSplits(tile, warp, 1, {1, 2, 4, 8, 16, 32, 64, 128},
-                              {1, 2, 4, 8});
+    SmallVector<int64_t> outputs{1, 2, 4, 8, 16, 32, 64, 128};
+    if (problem.b.format)
+      outputs.push_back(3);
+    auto list = [&](std::optional<int64_t> tile, std::optional<int64_t> warp,
+                    int64_t vectors, bool few) {
+      return few ? listSplits(tile, warp, 1, {vectors}, {1})
+                 : listSplits(tile, warp, 1, outputs, {1, 2, 4, 8});
     };
-    int64_t rows = divideCeilSigned(workload.m, workload.groups);
-    return {list(r.tileM, r.warpM, rows, rows <= workload.n),
-            list(r.tileN, r.warpN, workload.n, rows > workload.n),
+    int64_t rows = workload.getGroupRows(),
+            vectors = std::max(std::min(rows, kMaxDotRows),
+                               getFragmentRows(problem, workload, target));
+    return {list(r.tileM, r.warpM, vectors, rows <= workload.n),
+            list(r.tileN, r.warpN, std::min(workload.n, kMaxDotRows),
+                 rows > workload.n),
             listSplits(r.tileK, r.warpK, kSimdWidth,
                        {32, 64, 128, 256, 512, 1024}, {1, 2, 4, 8})};
   }

@@ -125,6 +125,13 @@ static double countCacheFills(const Schedule &s, const Problem &problem) {
 
 static double countDotStep(const Schedule &s, const DotLayout &dot) {
   double depth = dot.runs * dot.runLength;
+  if (dot.method == DotLayout::Fragments) {
+    double across = double(dot.vectors) / kFragmentSize;
+    return depth * dot.outputsPerLane * (kDecode + across * kMultiply / 2) +
+           depth * across +
+           dot.runs * (kDeviceLoad * (3 * dot.outputsPerLane + 4 * across) +
+                       kLoopStep);
+  }
   double matrixLoads =
       dot.matrixRowsAlongK ? dot.runs * dot.outputsPerLane : depth;
   double vectorLoads = dot.vectors * (dot.loadsWholeRuns ? dot.runs : depth);
@@ -146,8 +153,10 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
   if (s.unit == Unit::Dot) {
     DotLayout dot = planDot(s, problem, target);
     step = countDotStep(s, dot);
-    finish = double(dot.vectors * dot.outputsPerLane) *
-                 (kEpilogue + 4 * llvm::Log2_64(dot.lanesAlongK)) +
+    int64_t shuffles =
+        dot.method == DotLayout::Fragments ? 0 : llvm::Log2_64(dot.lanesAlongK);
+    finish = double(dot.getSumsPerLane() * shuffles * 4) +
+             double(dot.getSumsPerLane()) * kEpilogue +
              (dot.partials > 1 ? 2 * kBarrier : 0);
   } else {
     step =

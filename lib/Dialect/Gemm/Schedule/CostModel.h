@@ -13,6 +13,7 @@ struct Workload {
   /// a usual one.
   Workload(const ScheduleRequest &request, const Problem &problem);
 
+  int64_t getGroupRows() const { return (m + groups - 1) / groups; }
   double getTiles(const Schedule &schedule) const;
   double getThreadgroups(const Schedule &schedule) const {
     return getTiles(schedule) * schedule.splitK;
@@ -44,6 +45,18 @@ std::vector<std::string> explain(const Schedule &schedule,
                                  const ScheduleRequest &request,
                                  const Workload &workload,
                                  const Target &target);
+
+/// Up to this many rows, streaming the other operand costs more than the
+/// arithmetic does, and an 8x8 multiply would be mostly padding.
+constexpr int64_t kMaxDotRows = 8;
+
+/// The rows of a dot unit's tile if it should decode B into fragments; else 0.
+int64_t getFragmentRows(const Problem &problem, const Workload &workload,
+                        const Target &target);
+
+/// Whether a dot unit's schedule should come after all that are not.
+bool isAwkwardDot(const Schedule &schedule, const Problem &problem,
+                  const Workload &workload, const Target &target);
 
 } // namespace mcemm::gemm
 

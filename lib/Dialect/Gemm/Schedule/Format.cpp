@@ -30,7 +30,7 @@ static Expected<Format> describeAffine(ArrayRef<int64_t> arguments) {
                  {"scales", Element::Float, 1, group},
                  {"biases", Element::Float, 1, group}},
                 group,
-                llvm::isPowerOf2_64(bits) ? 16 : 32};
+                bits == 8 ? 16 : 32};
 }
 
 static Expected<Format> describeFp8(ArrayRef<int64_t> block) {
@@ -51,8 +51,9 @@ static Expected<Format> describeFp8(ArrayRef<int64_t> block) {
 }
 
 /// GGUF keeps all of a block's fields together.
-static Format describeGguf(int64_t values, int64_t bytes, int64_t maxRun) {
-  return {{{"codes", Element::Byte, bytes, values}}, values, maxRun};
+static Format describeGguf(int64_t values, int64_t bytes, int64_t maxRun,
+                           int64_t nibbleGap = 0) {
+  return {{{"codes", Element::Byte, bytes, values}}, values, maxRun, nibbleGap};
 }
 
 Expected<Format> mcemm::gemm::describeFormat(StringRef name,
@@ -67,11 +68,11 @@ Expected<Format> mcemm::gemm::describeFormat(StringRef name,
        {{{"codes", Element::Word, 4, 32}, {"scales", Element::Byte, 1, 32}},
         32,
         32}},
-      {"q4_0", describeGguf(32, 18, 32)},
+      {"q4_0", describeGguf(32, 18, 32, 16)},
       {"q8_0", describeGguf(32, 34, 16)},
-      {"q4_k", describeGguf(256, 144, 16)},
+      {"q4_k", describeGguf(256, 144, 32, 32)},
       {"q6_k", describeGguf(256, 210, 16)},
-      {"gguf_mxfp4", describeGguf(32, 17, 32)},
+      {"gguf_mxfp4", describeGguf(32, 17, 32, 16)},
       {"sparse_2_4",
        {{{"codes", Element::Float, 4, 8}, {"indices", Element::Byte, 1, 8}},
         8,

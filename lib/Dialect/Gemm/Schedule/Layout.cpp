@@ -22,6 +22,12 @@ int64_t mcemm::gemm::getMaxLoadWidth(const Problem::Operand &operand) {
       std::min(kUnalignedWidth, kMaxAccessBytes / operand.elementBytes));
 }
 
+bool mcemm::gemm::pairsNibbles(const Problem::Operand &operand,
+                               int64_t columns) {
+  return operand.format && operand.format->nibbleGap != 0 &&
+         columns % (2 * operand.format->nibbleGap) == 0;
+}
+
 static bool mixesHalves(const Problem &problem) {
   return problem.a.elementBytes == 2 && problem.b.elementBytes == 2 &&
          problem.a.kind != problem.b.kind;
@@ -127,6 +133,17 @@ DotLayout mcemm::gemm::planDot(const Schedule &schedule, const Problem &problem,
   if (matrix.format || vector.format)
     runLength = std::min(getMaxLoadWidth(matrix.format ? matrix : vector),
                          getMaxLoadWidth(vector.format ? vector : matrix));
+  bool streamsCodes = layout.streamsB && matrix.format &&
+                      layout.loadsWholeRuns && problem.getSumBytes() == 4;
+  layout.method = streamsCodes ? DotLayout::Codes : DotLayout::Elements;
+  if (streamsCodes && !vector.format && target.has(Unit::Matrix) &&
+      layout.vectors % kFragmentSize == 0 && outputs % kFragmentSize == 0) {
+    layout.method = DotLayout::Fragments;
+    layout.lanesAcross = kFragmentSize;
+  }
+  // Only a format with scales of its own has blocks that no run outgrows.
+  layout.handlesEdges = layout.method == DotLayout::Fragments ||
+                        (streamsCodes && matrix.format->blockLength > kMinRun);
   layout.outputsPerLane = outputs / layout.lanesAcross;
   layout.lanesAlongK = std::max<int64_t>(kSimdWidth / layout.lanesAcross, 1);
   int64_t depthPerLane = schedule.warpK / layout.lanesAlongK;

@@ -49,8 +49,12 @@ static Held countHeld(const Schedule &s, const Problem &problem,
     DotLayout dot = planDot(s, problem, target);
     double a = getStoredBytes(problem.a),
            b = getStoredBytes(problem.b) * double(problem.products);
+    if (dot.method == DotLayout::Fragments)
+      return {sum * double(dot.getSumsPerLane()),
+              double(dot.runLength) * (a * double(dot.vectors) / kFragmentSize +
+                                       b * double(dot.outputsPerLane))};
     return {
-        sum * double(dot.vectors * dot.outputsPerLane),
+        sum * double(dot.getSumsPerLane()),
         double(dot.runLength) *
             ((dot.streamsB ? a : b) * double(dot.vectors) +
              (dot.streamsB ? b : a) * double(dot.outputsPerLane * dot.runs))};

@@ -2,72 +2,89 @@
 
 #include "Decoder.h"
 
+#include "mcemm/Support/Hints.h"
+
 using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::gemm;
 
 std::unique_ptr<Decoder> gemm::createDecoder(EncodingAttr encoding,
-                                             int64_t length) {
+                                             RunShape shape) {
   for (auto create : {createMlxDecoder, createGgufDecoder, createFp8Decoder,
                       createSparseDecoder})
-    if (std::unique_ptr<Decoder> decoder = create(encoding, length))
+    if (std::unique_ptr<Decoder> decoder = create(encoding, shape))
       return decoder;
   llvm_unreachable("every format has a decoder");
 }
 
-Value Run::getElement(KernelBuilder &b, Index e) const {
+Value Span::getElement(KernelBuilder &b, Index e) const {
   Value value = code(e), factor = scale;
+  if (gain)
+    value = b.multiply(value, gain);
   if (unit)
-    factor = scale ? b.multiply(scale, unit(e)) : unit(e);
+    factor = b.multiply(scale, unit(e));
   if (factor)
     value = b.multiply(value, factor);
   return bias ? b.add(value, bias) : value;
 }
 
-Index Decoder::Loaded::getBits(unsigned field, Index e) const {
-  return b.index(
-      arith::IndexCastUIOp::create(b, b.getIndexType(), get(field, e)));
+Index RunShape::getColumn(Index k, Index span) const {
+  if (gap && length < 2 * gap) {
+    Index start = k / (2 * gap) * (2 * gap);
+    k = start + k % (2 * gap) / 2;
+  }
+  return k + span * gap;
 }
 
-Value Decoder::Loaded::getFloat(unsigned field) const {
-  Value first = get(field, b.index(0));
-  if (isa<FloatType>(first.getType()))
-    return b.convert(first, b.getF32Type());
-  Index low = getBits(field, 0);
-  return fromHalfBits(b, low | getBits(field, 1) << 8);
+Index Decoder::Loaded::getBits(unsigned field, Index e) const {
+  Value bits = get(field, e);
+  return b.index(bits.getType().isIndex()
+                     ? bits
+                     : arith::IndexCastUIOp::create(b, b.getIndexType(), bits));
 }
 
 Value gemm::getF32(KernelBuilder &b, float value) {
   return b.constant(b.getF32FloatAttr(value));
 }
 
-static Value fromBits(KernelBuilder &b, Index bits, FloatType type) {
-  Value integer =
-      arith::IndexCastUIOp::create(b, b.getIntegerType(type.getWidth()), bits);
-  return b.convert(arith::BitcastOp::create(b, type, integer), b.getF32Type());
+static Value toI32(KernelBuilder &b, Index word) {
+  return arith::IndexCastUIOp::create(b, b.getI32Type(), word);
 }
 
 Value gemm::fromUnsigned(KernelBuilder &b, Index value) {
-  return arith::UIToFPOp::create(
-      b, b.getF32Type(),
-      arith::IndexCastUIOp::create(b, b.getI32Type(), value));
+  return arith::UIToFPOp::create(b, b.getF32Type(), toI32(b, value));
 }
 
-Value gemm::fromHalfBits(KernelBuilder &b, Index bits) {
-  return fromBits(b, bits, b.getF16Type());
+Value gemm::fromHalves(KernelBuilder &b, Index word, Index half) {
+  Value pair = ReinterpretOp::create(b, VectorType::get(2, b.getF16Type()),
+                                     toI32(b, word));
+  if (!half.getConstant())
+    named(pair, "pair");
+  return b.convert(b.extract(pair, half), b.getF32Type());
 }
 
-/// As the low bits of an f16's exponent and the top of its mantissa, the code
-/// is worth 2^-14 of its value, subnormal or not.
-Value gemm::fromE2M1(KernelBuilder &b, Index code) {
-  Index magnitude = (code & 7) << 9;
-  return b.multiply(fromHalfBits(b, magnitude | (code & 8) << 12),
-                    getF32(b, 1 << 14));
+Value gemm::fromByte(KernelBuilder &b, Index word, Index byte, Index mask) {
+  Index bits = word >> byte % 2 * 8 & mask;
+  return fromHalves(b, bits, byte / 2 % 2);
+}
+
+Value gemm::fromSignedByte(KernelBuilder &b, Index word, Index byte) {
+  Value bytes = ReinterpretOp::create(b, VectorType::get(4, b.getI8Type()),
+                                      toI32(b, word));
+  return b.convert(b.extract(named(bytes, "codes"), byte), b.getF32Type());
+}
+
+/// The code becomes the sign, the low bits of the exponent and the top of the
+/// mantissa.
+Value gemm::fromE2M1(KernelBuilder &b, Index word, Index half) {
+  word.named("codes");
+  Index magnitudes = word << 9 & inBothHalves(0x0E00);
+  return fromHalves(b, magnitudes | (word << 12 & inBothHalves(0x8000)), half);
 }
 
 Value gemm::fromE8M0(KernelBuilder &b, Index code) {
   // Code 0 is 2^-127, which is subnormal.
-  Value bits = code << 23;
-  return fromBits(b, b.index(arith::MaxUIOp::create(b, bits, b.index(1 << 22))),
-                  b.getF32Type());
+  Value shifted = code << 23;
+  Value bits = arith::MaxUIOp::create(b, shifted, b.index(1 << 22));
+  return arith::BitcastOp::create(b, b.getF32Type(), toI32(b, b.index(bits)));
 }

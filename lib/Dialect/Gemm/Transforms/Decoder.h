@@ -9,20 +9,42 @@
 namespace mcemm::gemm {
 
 /// Neighbours in a row of a matrix, in registers. Element `e` is
-/// `code(e) * unit(e) * scale + bias`, in which all but the code may be null.
-/// They are kept apart so that a dot product can be scaled as a whole.
-struct Run {
+/// `code(e) * unit(e) * gain * scale + bias`, of which all but the code may be
+/// null. They are kept apart so that a dot product can be scaled as a whole.
+struct Span {
   std::function<mlir::Value(Index e)> code;
-  /// A power of two, for a code that was masked where it lay in its word.
+  /// At most 1, for a code that was masked where it lay in its byte. It is the
+  /// same in every span.
   std::function<mlir::Value(Index e)> unit;
+  /// A power of two, with which the scale might overflow.
+  mlir::Value gain;
   mlir::Value scale, bias;
 
   mlir::Value getElement(KernelBuilder &b, Index e) const;
 };
 
-/// Builds the code that decodes runs of one length of one format. A run starts
-/// at a column `k` that is a multiple of its length. Loading is apart from
-/// decoding, so that a prefetched run waits in registers as it was stored.
+/// A run is what a thread loads at once. It is one span of neighbours, unless
+/// it takes both codes of bytes that hold codes `gap` apart:
+///
+///     column   0 1 2 3 4 5 6 7 ... 16 17 18 19 20 21 22 23 ...
+///     run      0 0 0 0 1 1 1 1 ...  0  0  0  0  1  1  1  1 ...
+///     span     0 0 0 0 0 0 0 0 ...  1  1  1  1  1  1  1  1 ...
+///
+/// Either way it goes by the column `k` that it would start at as one span: a
+/// multiple of its length.
+struct RunShape {
+  int64_t length;
+  int64_t gap = 0;
+
+  int64_t getSpans() const { return gap ? 2 : 1; }
+  int64_t getSpanLength() const { return length / getSpans(); }
+  /// Where a span of run `k` starts.
+  Index getColumn(Index k, Index span) const;
+};
+
+/// Builds the code that decodes runs of one shape of one format. Loading is
+/// apart from decoding, so that a prefetched run waits in registers as it was
+/// stored.
 class Decoder {
 public:
   /// Neighbours in a row of one part, which a run needs.
@@ -33,22 +55,27 @@ public:
     /// Its first column is a multiple of this.
     int64_t alignElements;
     std::function<Index(Index k)> column;
+    /// What its bytes are taken as.
+    enum As { Stored, Words, Half } as = Stored;
   };
 
-  /// The fields of one run, once they are loaded.
+  /// The fields of one run, once they are loaded, and which span to decode.
   struct Loaded {
     KernelBuilder &b;
     /// The run's column, if `needsColumn`.
     Index k;
+    Index span;
     std::function<mlir::Value(unsigned field, Index e)> get;
 
-    /// An integer element, without its sign.
+    /// A word or a byte, without its sign.
     Index getBits(unsigned field, Index e) const;
     Index getBits(unsigned field, int64_t e = 0) const {
       return getBits(field, b.index(e));
     }
-    /// A field of one float, or of the two bytes of an f16, as an f32.
-    mlir::Value getFloat(unsigned field) const;
+    /// A field of one number, as an f32.
+    mlir::Value getFloat(unsigned field) const {
+      return b.convert(get(field, b.index(0)), b.getF32Type());
+    }
   };
 
   virtual ~Decoder() = default;
@@ -58,28 +85,45 @@ public:
     return b.index(0);
   }
   virtual bool needsColumn() const { return false; }
-  /// Codes, scales and biases are f32.
-  virtual Run decode(const Loaded &run) const = 0;
+  /// All of a span's numbers are f32.
+  virtual Span decode(const Loaded &run) const = 0;
 };
 
-std::unique_ptr<Decoder> createDecoder(EncodingAttr encoding, int64_t length);
+std::unique_ptr<Decoder> createDecoder(EncodingAttr encoding, RunShape shape);
 
 // One for each file of Decoders/. Each gives null for the others' formats.
 std::unique_ptr<Decoder> createMlxDecoder(EncodingAttr encoding,
-                                          int64_t length);
+                                          RunShape shape);
 std::unique_ptr<Decoder> createGgufDecoder(EncodingAttr encoding,
-                                           int64_t length);
+                                           RunShape shape);
 std::unique_ptr<Decoder> createFp8Decoder(EncodingAttr encoding,
-                                          int64_t length);
+                                          RunShape shape);
 std::unique_ptr<Decoder> createSparseDecoder(EncodingAttr encoding,
-                                             int64_t length);
+                                             RunShape shape);
 
 // Conversions that several formats share. Each gives an f32.
-mlir::Value fromUnsigned(KernelBuilder &b, Index value);
-mlir::Value fromHalfBits(KernelBuilder &b, Index bits);
-mlir::Value fromE2M1(KernelBuilder &b, Index code);
+//
+// Most codes are made into the bits of f16s, two to a word, which halves the
+// masks and shifts and needs no conversion from an integer. Many of these are
+// subnormal, so they must be widened before any arithmetic, which may flush
+// them. Metal's specification promises that widening is exact.
+
+/// The low (0) or high (1) f16 of a word.
+mlir::Value fromHalves(KernelBuilder &b, Index word, Index half);
+/// Byte `byte % 4` of a word, over `kByteGain`. `mask` is in both halves, and
+/// keeps at most their low bytes.
+mlir::Value fromByte(KernelBuilder &b, Index word, Index byte, Index mask);
+constexpr float kByteGain = 1 << 24;
+/// The E2M1 code at the bottom of one half of a word, over `kE2M1Gain`.
+mlir::Value fromE2M1(KernelBuilder &b, Index word, Index half);
+constexpr float kE2M1Gain = 1 << 14;
+mlir::Value fromSignedByte(KernelBuilder &b, Index word, Index byte);
 mlir::Value fromE8M0(KernelBuilder &b, Index code);
+mlir::Value fromUnsigned(KernelBuilder &b, Index value);
 mlir::Value getF32(KernelBuilder &b, float value);
+
+/// A 16-bit mask, in both halves of a word.
+constexpr int64_t inBothHalves(int64_t mask) { return mask << 16 | mask; }
 
 } // namespace mcemm::gemm
 

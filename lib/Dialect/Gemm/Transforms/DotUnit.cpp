@@ -1,8 +1,7 @@
 //===- DotUnit.cpp - Multiplying with dot products in each thread ---------===//
 
-#include "Runs.h"
+#include "DotUnit.h"
 
-#include "mcemm/Dialect/Gemm/Schedule/Layout.h"
 #include "mcemm/Support/Hints.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -11,14 +10,8 @@ using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::gemm;
 
-/// Up to this many vectors, scaling each dot product is less work than scaling
-/// each code.
-constexpr int64_t kMaxVectorsToScaleAfter = 2;
-
-namespace {
-
 /// A run of K of each of an operand's rows of A, or columns of B, in registers.
-struct Slab {
+struct DotUnit::Slab {
   Factor factor;
   Runs runs;
   /// Whether the runs go along K. If not, there is one across each k.
@@ -27,50 +20,16 @@ struct Slab {
   bool scattered;
 
   Value get(KernelBuilder &b, Index outer, Index k, Type type) const {
-    Value element = runs.get(b, {outer, k})
-                        .getElement(b, scattered ? b.index(0)
-                                       : alongK  ? k
-                                                 : outer);
-    return factor.use(b, element, type);
+    Index e = scattered ? b.index(0) : alongK ? k : outer;
+    return factor.use(b, runs.getElement(b, {outer, k}, e), type);
   }
 };
 
-/// One operand is a few vectors, and the other a matrix whose "outputs" are the
-/// result's columns if it is B, or rows if it is A. `DotLayout` says which lane
-/// takes which elements.
-class DotUnit : public MultiplyUnit {
-public:
-  explicit DotUnit(const Context &context)
-      : MultiplyUnit(context),
-        layout(planDot(s, context.problem, context.target)),
-        rows(layout.streamsB ? layout.vectors : layout.outputsPerLane),
-        columns(layout.streamsB ? layout.outputsPerLane : layout.vectors) {}
-
-  void allocate() override;
-  void multiply(MultiplyTilesOp op) override;
-  void finish(StoreTileOp first) override;
-  void store(StoreTileOp op) override;
-
-private:
-  Slab loadSlab(const Factor &factor, bool isA, Index k);
-  void multiplyCodes(const Slab &left, const Slab &right, Index product);
-  void forEachSum(function_ref<void(Index, Index)> body);
-  /// Whether this lane is the first of those that hold the same totals.
-  Value isLeader() const;
-
-  DotLayout layout;
-  /// How many of each a lane sums.
-  int64_t rows, columns;
-  /// Where this lane's work starts, in the tile.
-  Index firstRow = b.index(0), firstColumn = b.index(0), firstK = b.index(0);
-  /// Which of each result's partial sums it holds.
-  Index partial = b.index(0);
-  Registers sums;
-  /// The partial sums, if there are several.
-  Value exchange;
-};
-
-} // namespace
+DotUnit::DotUnit(const Context &context)
+    : MultiplyUnit(context),
+      layout(planDot(s, context.problem, context.target)),
+      rows(layout.streamsB ? layout.vectors : layout.outputsPerLane),
+      columns(layout.streamsB ? layout.outputsPerLane : layout.vectors) {}
 
 void DotUnit::forEachSum(function_ref<void(Index, Index)> body) {
   b.unrolled("i", rows, [&](Index i) {
@@ -79,7 +38,7 @@ void DotUnit::forEachSum(function_ref<void(Index, Index)> body) {
 }
 
 Value DotUnit::isLeader() const {
-  if (!layout.reducesLanes || layout.lanesAlongK == 1)
+  if (!sharesSums())
     return nullptr;
   return layout.lanesAcross == 1 ? b.laneId().equals(b.index(0))
                                  : b.laneId() < layout.lanesAcross;
@@ -123,17 +82,19 @@ void DotUnit::allocate() {
   });
 }
 
-Slab DotUnit::loadSlab(const Factor &factor, bool isA, Index k) {
+DotUnit::Slab DotUnit::loadSlab(const Factor &factor, bool isA, Index k) {
+  int64_t length = layout.runLength;
   int64_t count = isA ? rows : columns;
   bool isMatrix = isA != layout.streamsB,
        scattered = !isMatrix && !factor.rowsAlongK;
-  int64_t alongK = factor.rowsAlongK ? layout.runLength : 1;
+  int64_t alongK = factor.rowsAlongK ? length : 1;
   int64_t across = factor.rowsAlongK || scattered ? 1 : count;
   // The array has no dimension for the index that goes along its runs.
-  Runs runs(b, factor.name, factor.window.matrix,
-            {count / across, layout.runLength / alongK}, alongK * across);
+  Runs runs(
+      b, factor.name, factor.window.matrix, {count / across, length / alongK},
+      getRunShape(factor.window.matrix, alongK * across, alongK * across));
   b.unrolled(isA ? "i" : "j", count / across, [&](Index i) {
-    b.unrolled("e", layout.runLength / alongK, [&](Index e) {
+    b.unrolled("e", length / alongK, [&](Index e) {
       Index outer = (isA ? firstRow : firstColumn) + i;
       auto [row, column] = factor.orient(outer, k + e);
       runs.load(b, factor.window, row, column, {i, e});
@@ -142,62 +103,67 @@ Slab DotUnit::loadSlab(const Factor &factor, bool isA, Index k) {
   return {factor, runs, factor.rowsAlongK, scattered};
 }
 
-/// Sums `x * code`, and scales that: `scale * sum + bias * sum of x`.
-void DotUnit::multiplyCodes(const Slab &left, const Slab &right,
-                            Index product) {
-  b.unrolled("j", columns, [&](Index j) {
-    Run run = right.runs.get(b, {j, b.index(0)});
-    b.unrolled("i", rows, [&](Index i) {
-      Value total = b.sum("e", layout.runLength, sumType, [&](Index e) {
-        Value x = left.get(b, i, e, sumType);
-        if (run.unit)
-          x = b.multiply(x, run.unit(e));
-        return b.multiply(x, run.code(e));
+Window DotUnit::clampRows(Window window) const {
+  if (Value bound = std::exchange(window.rowBound, nullptr))
+    window.lastRow = b.index(bound) - b.index(1);
+  return window;
+}
+
+SmallVector<Runs, 2> DotUnit::allocateCodes(MultiplyTilesOp op, Index k) {
+  // A's own runs, if it has any, must not be cut too short.
+  bool isDense = !op.getA().getDefiningOp<DecodeOp>();
+  RunShape shape = getRunShape(op.getB(), layout.runLength,
+                               isDense ? s.warpK : layout.runLength);
+  Index column = (b.index(op.getIndicesB().back()) + k).named("k_run");
+  return llvm::map_to_vector<2>(Factor::getBs(op), [&](const Factor &factor) {
+    return Runs(b, factor.name, factor.window.matrix, columns, shape,
+                /*onlyCodes=*/false, column);
+  });
+}
+
+void DotUnit::loadCodes(ArrayRef<Runs> codes, ArrayRef<Window> windows,
+                        Index k) {
+  for (size_t product : llvm::seq(codes.size()))
+    b.unrolled("j", columns, [&](Index j) {
+      codes[product].load(b, windows[product], getColumn(j), k, j);
+    });
+}
+
+void DotUnit::accumulate(Value term, ArrayRef<Index> at) {
+  sums.store(b, b.add(sums.load(b, at), term), at);
+}
+
+void DotUnit::multiplyElements(int64_t length, int64_t product,
+                               function_ref<Value(Index, Index)> left,
+                               function_ref<Value(Index, Index)> right) {
+  b.unrolled("e", length, [&](Index e) {
+    b.unrolled("j", columns, [&](Index j) {
+      Value y = right(j, e);
+      if (rows > 1)
+        named(y, "y");
+      b.unrolled("i", rows, [&](Index i) {
+        accumulate(b.multiply(left(i, e), y), {b.index(product), i, j});
       });
-      if (run.scale)
-        total = b.multiply(run.scale, total);
-      if (run.bias) {
-        Value plain = b.sum("e", layout.runLength, sumType, [&](Index e) {
-          return left.get(b, i, e, sumType);
-        });
-        total = b.add(total, b.multiply(run.bias, plain));
-      }
-      sums.store(b, b.add(sums.load(b, {product, i, j}), total),
-                 {product, i, j});
     });
   });
 }
 
 void DotUnit::multiply(MultiplyTilesOp op) {
-  b.unrolled(
-      "k", s.warpK, layout.lanesAlongK * layout.runLength, [&](Index run) {
-        Index k = firstK + run;
-        SmallVector<Slab, 2> rights;
-        for (const Factor &factor : Factor::getBs(op))
-          rights.push_back(loadSlab(factor, /*isA=*/false, k));
-        Slab left = loadSlab(Factor::getA(op), /*isA=*/true, k);
-
-        for (int64_t product : llvm::seq(products)) {
-          const Slab &right = rights[product];
-          Index p = b.index(product);
-          if (op.getB().getDefiningOp<DecodeOp>() &&
-              rows <= kMaxVectorsToScaleAfter && sumType.isF32()) {
-            multiplyCodes(left, right, p);
-            continue;
-          }
-          b.unrolled("e", layout.runLength, [&](Index e) {
-            b.unrolled("j", columns, [&](Index j) {
-              Value y = right.get(b, j, e, sumType);
-              if (rows > 1)
-                named(y, "y");
-              b.unrolled("i", rows, [&](Index i) {
-                Value term = b.multiply(left.get(b, i, e, sumType), y);
-                sums.store(b, b.add(sums.load(b, {p, i, j}), term), {p, i, j});
-              });
-            });
+  int64_t length = layout.runLength;
+  b.unrolled("k", s.warpK, layout.lanesAlongK * length, [&](Index run) {
+    Index k = firstK + run;
+    SmallVector<Slab, 2> rights;
+    for (const Factor &factor : Factor::getBs(op))
+      rights.push_back(loadSlab(factor, /*isA=*/false, k));
+    Slab left = loadSlab(Factor::getA(op), /*isA=*/true, k);
+    for (int64_t product : llvm::seq(products))
+      multiplyElements(
+          length, product,
+          [&](Index i, Index e) { return left.get(b, i, e, sumType); },
+          [&](Index j, Index e) {
+            return rights[product].get(b, j, e, sumType);
           });
-        }
-      });
+  });
 }
 
 void DotUnit::finish(StoreTileOp) {
@@ -210,7 +176,7 @@ void DotUnit::finish(StoreTileOp) {
     exchange =
         b.allocate("totals", {products, layout.partials, s.tileM, s.tileN},
                    sumType, gpu::AddressSpace::Workgroup);
-  if (layout.reducesLanes && layout.lanesAlongK > 1) {
+  if (sharesSums()) {
     b.commented("Add up the lanes that shared out K.", [&] {
       forAll([&](Index p, Index i, Index j) {
         Value total = gpu::SubgroupReduceOp::create(
@@ -224,7 +190,7 @@ void DotUnit::finish(StoreTileOp) {
     return;
   b.when(isLeader(), [&] {
     forAll([&](Index p, Index i, Index j) {
-      SmallVector<Value> at{p, partial, firstRow + i, firstColumn + j};
+      SmallVector<Value> at{p, partial, getRow(i), getColumn(j)};
       WriteOp::create(b, sums.load(b, {p, i, j}), exchange, at,
                       getElementBytes(sumType));
     });
@@ -244,8 +210,8 @@ void DotUnit::store(StoreTileOp op) {
   if (!exchange) {
     return b.when(isLeader(), [&] {
       forEachSum([&](Index i, Index j) {
-        Index row = firstRow + i;
-        storeAt(row, firstColumn + j,
+        Index row = getRow(i);
+        storeAt(row, getColumn(j),
                 [&](Index p) { return sums.load(b, {p, i, j}); });
       });
     });
@@ -270,5 +236,13 @@ void DotUnit::store(StoreTileOp op) {
 
 std::unique_ptr<MultiplyUnit>
 gemm::createDotUnit(const MultiplyUnit::Context &context) {
-  return std::make_unique<DotUnit>(context);
+  switch (planDot(context.s, context.problem, context.target).method) {
+  case DotLayout::Elements:
+    return std::make_unique<DotUnit>(context);
+  case DotLayout::Codes:
+    return createCodeDotUnit(context);
+  case DotLayout::Fragments:
+    return createFragmentDotUnit(context);
+  }
+  llvm_unreachable("all are covered");
 }

@@ -1,5 +1,4 @@
-//===- KernelBuilder.cpp - Building index arithmetic, loops and guards
-//----------===//
+//===- KernelBuilder.cpp - Index arithmetic, loops and guards -------------===//
 
 #include "mcemm/Dialect/Gemm/Transforms/KernelBuilder.h"
 
@@ -65,6 +64,10 @@ Index Index::operator*(Index rhs) const {
 Index Index::operator/(Index rhs) const {
   if (constant && rhs.constant > 0)
     return lift(*constant / *rhs.constant);
+  if (auto inner = constant ? nullptr : value.getDefiningOp<arith::DivUIOp>())
+    if (std::optional<int64_t> first = getConstantIntValue(inner.getRhs());
+        first && rhs.constant > 1 && !inner->hasAttr(kNameHint))
+      return Index(*builder, inner.getLhs()) / (*first * *rhs.constant);
   return rhs.constant == 1 ? *this : build<arith::DivUIOp>(rhs);
 }
 
@@ -83,7 +86,10 @@ Index Index::operator&(Index rhs) const {
                                   : build<arith::AndIOp>(rhs);
 }
 
-Index Index::operator|(Index rhs) const { return build<arith::OrIOp>(rhs); }
+Index Index::operator|(Index rhs) const {
+  return constant && rhs.constant ? lift(*constant | *rhs.constant)
+                                  : build<arith::OrIOp>(rhs);
+}
 
 Index Index::operator<<(Index rhs) const {
   if (constant && rhs.constant)
@@ -334,11 +340,6 @@ Value KernelBuilder::multiply(Value lhs, Value rhs) {
 
 Type gemm::getElementsType(Type elementType, int64_t width) {
   return width == 1 ? elementType : VectorType::get(width, elementType);
-}
-
-StringRef gemm::getComment(Operation *op) {
-  auto comment = op->getAttrOfType<StringAttr>(kCommentHint);
-  return comment ? comment.getValue() : StringRef();
 }
 
 int64_t gemm::getElementBytes(Type type) {

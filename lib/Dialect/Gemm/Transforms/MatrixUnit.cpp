@@ -12,9 +12,6 @@ using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::gemm;
 
-/// Elements of a fragment that each lane holds.
-constexpr int64_t kLaneElements = kFragmentSize * kFragmentSize / kSimdWidth;
-
 namespace {
 
 /// Fragments hold real numbers, so a complex matrix is several planes of them.
@@ -104,11 +101,7 @@ void MatrixUnit::allocate() {
         if (across > 1)
           warpColumn =
               ((down > 1 ? id % across : id) * s.warpN).named("warp_col");
-        auto origin =
-            FragmentOriginOp::create(b, b.getIndexType(), b.getIndexType());
-        origin->setAttr(kNameHint, b.getStringAttr("lane"));
-        laneRow = b.index(origin.getRow());
-        laneColumn = b.index(origin.getColumn());
+        std::tie(laneRow, laneColumn) = getFragmentOrigin(b);
       });
   if (!keepsTotals) {
     sums = zeroFragments("acc");

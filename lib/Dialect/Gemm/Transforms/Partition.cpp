@@ -69,7 +69,8 @@ Problem::Operand gemm::describeOperand(ValueRange matrices) {
 SmallVector<Value, 3> Window::at(KernelBuilder &b, Index row,
                                  Index column) const {
   SmallVector<Value, 3> indices = origin;
-  indices.end()[-2] = b.index(origin.end()[-2]) + row;
+  row = b.index(origin.end()[-2]) + row;
+  indices.end()[-2] = lastRow ? row.min(b.index(lastRow)).named("row") : row;
   indices.back() = b.index(origin.back()) + column;
   return indices;
 }
@@ -81,7 +82,7 @@ Value Window::read(KernelBuilder &b, Index row, Index column,
   Value first, end;
   if (columnBound) {
     // Elements that are all inside or all outside need just one test.
-    if (getConstantIntValue(columnBound).value_or(1) % width == 0)
+    if (getConstantIntValue(columnBound).value_or(columnMultiple) % width == 0)
       condition =
           b.both(condition, b.below(b.index(indices.back()), columnBound));
     else
@@ -129,6 +130,24 @@ SmallVector<Factor, 2> Factor::getBs(MultiplyTilesOp op) {
   return factors;
 }
 
+SmallVector<Window, 3> Factor::getWindows(MultiplyTilesOp op) {
+  SmallVector<Window, 3> windows{getA(op).window};
+  for (const Factor &factor : getBs(op))
+    windows.push_back(factor.window);
+  return windows;
+}
+
+Problem gemm::describeFactors(MultiplyTilesOp op) {
+  SmallVector<Value, 2> bs;
+  for (const Factor &factor : Factor::getBs(op))
+    bs.push_back(factor.window.matrix);
+  Problem problem{describeOperand(op.getA()), describeOperand(bs)};
+  problem.products = bs.size();
+  problem.a.transposed = op.getTransposeA();
+  problem.b.transposed = op.getTransposeB();
+  return problem;
+}
+
 Value Factor::use(KernelBuilder &b, Value element, Type type) const {
   return conjugated ? complex::ConjOp::create(b, element)
                     : b.convert(element, type);
@@ -154,6 +173,12 @@ SmallVector<Index> gemm::splitId(KernelBuilder &b, Index id,
     digits.push_back(below == all ? rest : rest % count);
   }
   return digits;
+}
+
+std::pair<Index, Index> gemm::getFragmentOrigin(KernelBuilder &b) {
+  auto origin = FragmentOriginOp::create(b, b.getIndexType(), b.getIndexType());
+  origin->setAttr(kNameHint, b.getStringAttr("lane"));
+  return {b.index(origin.getRow()), b.index(origin.getColumn())};
 }
 
 std::pair<Index, Index> gemm::getOrigin(KernelBuilder &b, StoreTileOp op) {

@@ -55,6 +55,9 @@ struct Factor {
   /// One for each product.
   static llvm::SmallVector<Factor, 2> getBs(MultiplyTilesOp op);
 
+  /// The windows of A, and then of each B.
+  static llvm::SmallVector<Window, 3> getWindows(MultiplyTilesOp op);
+
   /// As stored: (row, column).
   std::pair<Index, Index> orient(Index outer, Index k) const {
     return rowsAlongK ? std::pair(outer, k) : std::pair(k, outer);

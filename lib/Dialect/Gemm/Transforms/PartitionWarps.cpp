@@ -22,17 +22,6 @@ static LogicalResult checkUsers(AllocTileOp tile) {
   return success();
 }
 
-static Problem describe(MultiplyTilesOp op) {
-  SmallVector<Value, 2> bs;
-  for (const Factor &factor : Factor::getBs(op))
-    bs.push_back(factor.window.matrix);
-  Problem problem{describeOperand(op.getA()), describeOperand(bs)};
-  problem.products = bs.size();
-  problem.a.transposed = op.getTransposeA();
-  problem.b.transposed = op.getTransposeB();
-  return problem;
-}
-
 static std::unique_ptr<MultiplyUnit>
 createUnit(const MultiplyUnit::Context &context) {
   switch (context.s.unit) {
@@ -62,7 +51,7 @@ static LogicalResult partitionAccumulator(AllocTileOp tile,
   auto stores = users(collect<StoreTileOp>(tile->getParentOp()));
   if (multiplies.empty() || stores.empty())
     return tile.emitOpError("must be multiplied into, and then stored");
-  Problem problem = describe(multiplies.front());
+  Problem problem = describeFactors(multiplies.front());
   // Staging may have changed the alignment that a schedule was checked with.
   if (schedule.unit == Unit::Dot)
     if (llvm::Error error = checkSchedule(schedule, problem, getTarget(tile)))

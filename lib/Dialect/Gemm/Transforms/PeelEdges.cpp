@@ -1,6 +1,7 @@
 //===- PeelEdges.cpp - A path without bounds for interior tiles -----------===//
 
-#include "mcemm/Dialect/Gemm/Transforms/KernelBuilder.h"
+#include "Partition.h"
+#include "mcemm/Dialect/Gemm/Schedule/Layout.h"
 #include "mcemm/Dialect/Gemm/Transforms/Passes.h"
 #include "mcemm/Support/Hints.h"
 
@@ -24,10 +25,17 @@ static bool canBeWithin(const TileBound &bound) {
   return getConstantIntValue(bound.end).value_or(bound.extent) >= bound.extent;
 }
 
+/// A tensor operation takes its bounds at no cost, and so do some dot products.
+static bool hasCheapBounds(MultiplyTilesOp op) {
+  Schedule s = op->getParentOfType<GridOp>().getChoices();
+  return s.unit == Unit::Tensor ||
+         (s.unit == Unit::Dot &&
+          planDot(s, describeFactors(op), getTarget(op)).handlesEdges);
+}
+
 static bool isWorthPeeling(Operation *op) {
-  // A tensor operation takes its bounds at no cost.
-  if (isa_and_present<MultiplyTilesOp>(op) &&
-      op->getParentOfType<GridOp>().getChoices().unit == Unit::Tensor)
+  if (auto multiply = dyn_cast_if_present<MultiplyTilesOp>(op);
+      multiply && hasCheapBounds(multiply))
     return false;
   auto bounded = dyn_cast_if_present<BoundedOpInterface>(op);
   return bounded && !bounded.getTileBounds().empty() &&

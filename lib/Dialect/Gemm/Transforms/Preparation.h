@@ -10,6 +10,7 @@ namespace mcemm::gemm {
 /// What `--record-reference` does.
 void recordReference(mlir::func::FuncOp function);
 
+/// What the chooser needs to know of `op`.
 Problem describe(MatmulOp op);
 
 /// What `--select-schedule` does to one op.

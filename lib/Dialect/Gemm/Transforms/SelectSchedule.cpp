@@ -31,7 +31,7 @@ Problem gemm::describe(MatmulOp op) {
   problem.a.transposed = op.getTransposeA();
   problem.b.transposed = op.getTransposeB();
   if (d.size() == 3)
-    problem.batch = fixed(d.front(), d.front()).value_or(1);
+    problem.batch = fixed(d.front(), d.front()).value_or(0);
   problem.products = op.getBs().size();
   problem.grouped = bool(op.getGroups());
   if (problem.grouped)

@@ -10,8 +10,8 @@ def Gemm_ReadOp
     Internal. With `if`, and a false condition, nothing is read and the result
     is zero. With `partial(%first, %end)` the elements are numbered from
     `%first`, and those from `%end` on are not read and are zero. The address is
-    a multiple of `align` bytes. Complex numbers may be read as a vector of their
-    parts.
+    a multiple of `align` bytes. Complex numbers may be read as a vector of
+    their parts, and bytes, unless `partial`, as wider numbers that are aligned.
 
     ```mlir
     %v = gemm.read %a[%row, %k] if %inside partial(%k, %end) align 16
@@ -88,6 +88,23 @@ def Gemm_OffsetOp
   let results = (outs MemRefRankOf<[Gemm_Scalar], [1]>:$result);
   let assemblyFormat =
       "$base `by` $distance attr-dict `:` type($base) `,` type($distance)";
+}
+
+def Gemm_ReinterpretOp : Gemm_Op<"reinterpret", [Pure]> {
+  let summary = "Takes the same bytes as another type";
+  let description = [{
+    Internal. The first element of a vector has the lowest bits. Unlike
+    `arith.bitcast` and `vector.bitcast`, it may go between a vector and a
+    scalar.
+
+    ```mlir
+    %pair = gemm.reinterpret %word : i32 to vector<2xf16>
+    ```
+  }];
+  let arguments = (ins Gemm_Elements:$value);
+  let results = (outs Gemm_Elements:$result);
+  let assemblyFormat = "$value attr-dict `:` type($value) `to` type($result)";
+  let hasVerifier = 1;
 }
 
 def Gemm_ZeroFragmentOp : Gemm_Op<"zero_fragment", [Pure]> {

@@ -35,8 +35,10 @@ struct Format {
   llvm::SmallVector<Part, 3> parts;
   /// K must be a multiple of this.
   int64_t blockLength;
-  /// The longest run, within which there is one scale.
+  /// The longest run. Neighbours in a run share a scale.
   int64_t maxRun;
+  /// How far apart a byte's two codes are, unless they are neighbours.
+  int64_t nibbleGap = 0;
   /// Whether the last part has one f32 scale for each block of FP8 codes.
   bool hasBlockScales = false;
 };

@@ -15,6 +15,10 @@ namespace mcemm::gemm {
 /// The most elements of a row that a thread should load at once.
 int64_t getMaxLoadWidth(const Problem::Operand &operand);
 
+/// Whether runs that lie within `columns`, which start at a multiple of their
+/// number, can take both codes of each byte that they load.
+bool pairsNibbles(const Problem::Operand &operand, int64_t columns);
+
 /// An operand's tile on its way through threadgroup memory.
 struct StagingLayout {
   /// As it is loaded from device memory.
@@ -74,6 +78,17 @@ CopyLayout planCopy(int64_t rows, int64_t columns, int64_t threads,
 ///       |  l0  l1 ... l31  l0  l1 ...          |  l0  l1  l2  l3
 ///  output  l0  l1 ... l31  l0  l1 ...          k  l4  l5  l6  l7
 struct DotLayout {
+  enum Method {
+    /// Each lane multiplies elements.
+    Elements,
+    /// The matrix is encoded, and each lane multiplies runs of its codes.
+    Codes,
+    /// Lanes decode runs into 8x8 fragments, and the matrix unit multiplies.
+    Fragments,
+  } method;
+  /// Whether it takes its bounds so cheaply that edges need no path of their
+  /// own.
+  bool handlesEdges;
   /// Whether the matrix is B, and so the vectors are the rows of A.
   bool streamsB;
   bool matrixRowsAlongK;
@@ -81,7 +96,7 @@ struct DotLayout {
   /// Lane `l` has place `l % lanesAcross` among the outputs, and `l /
   /// lanesAcross` along K.
   int64_t lanesAcross, lanesAlongK;
-  /// Neighbouring outputs that a lane sums for each vector.
+  /// The outputs that a lane sums for each vector.
   int64_t outputsPerLane;
   /// In each step a lane takes `runs` runs of `runLength` neighbouring k.
   int64_t runs, runLength;
@@ -91,6 +106,10 @@ struct DotLayout {
   bool reducesLanes;
   /// How many partial sums of each result meet in threadgroup memory.
   int64_t partials;
+
+  int64_t getSumsPerLane() const {
+    return vectors * outputsPerLane / (method == Fragments ? lanesAlongK : 1);
+  }
 };
 
 /// The outputs of a SIMD-group must be a power of two if the matrix has K down

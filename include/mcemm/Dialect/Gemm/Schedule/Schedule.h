@@ -39,6 +39,7 @@ struct Problem {
   Operand a, b;
   /// The sizes that are fixed.
   std::optional<int64_t> m, n, k;
+  /// 0 if it is not fixed.
   int64_t batch = 1;
   /// How many B there are, each with sums of its own.
   int64_t products = 1;

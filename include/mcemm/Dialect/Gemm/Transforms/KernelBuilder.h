@@ -1,5 +1,4 @@
-//===- KernelBuilder.h - Building index arithmetic, loops and guards
-//------------===//
+//===- KernelBuilder.h - Index arithmetic, loops and guards ---------------===//
 //
 // Internal. With it, code that builds a kernel reads like the kernel:
 //
@@ -142,8 +141,6 @@ public:
 
 /// `width` elements: a vector, or a scalar if it is one.
 mlir::Type getElementsType(mlir::Type elementType, int64_t width);
-
-llvm::StringRef getComment(mlir::Operation *op);
 
 int64_t getElementBytes(mlir::Type type);
 

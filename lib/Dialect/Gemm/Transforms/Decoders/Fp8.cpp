@@ -20,32 +20,38 @@ public:
 
   SmallVector<Field> getFields() const override {
     SmallVector<Field> fields{
-        {"codes", 0, length, length, [](Index k) { return k; }}};
+        {"codes", 0, length, length, [](Index k) { return k; }, Field::Words}};
     if (blockColumns)
       fields.push_back(
           {"scale", 1, 1, 1, [this](Index k) { return k / blockColumns; }});
     return fields;
   }
 
-  Run decode(const Loaded &run) const override {
+  Span decode(const Loaded &run) const override {
     KernelBuilder &b = run.b;
-    auto code = [=, &b](Index e) -> Value {
-      Index byte = run.getBits(0, e);
-      if (!isE4M3)
-        return fromHalfBits(b, byte << 8);
-      // With an f16's exponent bias, the bits are worth 2^-8 of their value.
-      constexpr int64_t kNaN = 0x7F, kHalfNaN = 0x7E00;
-      Index magnitude = (byte.named("code") & 0x7F).named("magnitude");
-      Value isNaN = magnitude.equals(b.index(kNaN));
-      Value bits =
-          arith::SelectOp::create(b, isNaN, b.index(kHalfNaN), magnitude << 7);
-      return b.multiply(fromHalfBits(b, b.index(bits) | (byte & 0x80) << 8),
-                        getF32(b, 1 << 8));
+    Span span;
+    span.code = [=, &b](Index e) -> Value {
+      // The code, and the next but one, go to the top of their halves.
+      Index word = run.getBits(0, e / 4);
+      word = word << (b.index(8) - e % 2 * 8);
+      if (!isE4M3) {
+        Index bits = word & inBothHalves(0xFF00);
+        return fromHalves(b, bits, e / 2 % 2);
+      }
+      word.named("codes");
+      Index magnitudes = (word >> 1 & inBothHalves(0x3F80)).named("magnitudes");
+      // Only the largest, which is NaN, carries into the exponent's top bit.
+      Index nans = ((magnitudes + inBothHalves(0x80)) & inBothHalves(0x4000))
+                       .named("nans");
+      Index bits = (word & inBothHalves(0x8000)) | nans | magnitudes;
+      return fromHalves(b, bits, e / 2 % 2);
     };
-    return {code,
-            {},
-            blockColumns ? named(run.getFloat(1), "scale") : nullptr,
-            nullptr};
+    // An f16's exponent has a bias of 15, and E4M3's of 7.
+    if (isE4M3)
+      span.gain = getF32(b, 1 << 8);
+    if (blockColumns)
+      span.scale = named(run.getFloat(1), "scale");
+    return span;
   }
 
 private:
@@ -58,9 +64,9 @@ private:
 } // namespace
 
 std::unique_ptr<Decoder> gemm::createFp8Decoder(EncodingAttr encoding,
-                                                int64_t length) {
+                                                RunShape shape) {
   if (!encoding.getFormat().starts_with("fp8_"))
     return nullptr;
   return std::make_unique<Fp8>(encoding.getFormat() == "fp8_e4m3",
-                               encoding.getArguments(), length);
+                               encoding.getArguments(), shape.length);
 }

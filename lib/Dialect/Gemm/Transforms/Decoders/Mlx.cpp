@@ -24,13 +24,17 @@ protected:
     // Both are multiples of 8, and the product with k stays within 32 bits.
     auto firstByte = [this](Index k) { return k / 8 * bits; };
     SmallVector<Field> fields{
-        {"codes", 0, words, needsColumn() ? 1 : words & -words, [=](Index k) {
+        {"codes", 0, words, needsColumn() ? 1 : words & -words,
+         [=](Index k) {
            return needsColumn() ? firstByte(k) / 4 : k / length * words;
-         }}};
+         },
+         Field::Words}};
     if (spills())
-      fields.push_back({"last", 0, 1, 1, [=](Index k) {
+      fields.push_back({"last", 0, 1, 1,
+                        [=](Index k) {
                           return (firstByte(k) + (bits * length / 8 - 1)) / 4;
-                        }});
+                        },
+                        Field::Words});
     return fields;
   }
 
@@ -76,32 +80,38 @@ public:
     return fields;
   }
 
-  Run decode(const Loaded &run) const override {
+  Span decode(const Loaded &run) const override {
     KernelBuilder &b = run.b;
-    unsigned scale = getCodeFields().size();
-    Run result{{},
-               {},
-               named(run.getFloat(scale), "scale"),
-               named(run.getFloat(scale + 1), "offset")};
+    unsigned field = getCodeFields().size();
+    Span span;
+    span.scale = run.getFloat(field);
     int64_t mask = (1 << bits) - 1;
     if (needsColumn() || 32 % bits != 0) {
-      result.code = [=, &b](Index e) {
+      span.code = [=, &b](Index e) {
         return fromUnsigned(b, getShifted(run, e) & mask);
       };
-      return result;
+    } else {
+      // A code is masked where it lies in its byte, which saves a shift.
+      int64_t perByte = 8 / bits;
+      span.code = [=, &b](Index e) {
+        Index word = run.getBits(0, e / (4 * perByte));
+        Index byte = e / perByte;
+        return fromByte(b, word, byte,
+                        b.index(inBothHalves(mask)) << e % perByte * bits);
+      };
+      if (perByte > 1)
+        span.unit = [=, &b](Index e) -> Value {
+          Value worth = fromUnsigned(b, b.index(1) << e % perByte * bits);
+          return arith::DivFOp::create(b, getF32(b, 1), worth);
+        };
+      if (run.get(field, b.index(0)).getType().isF16())
+        span.scale = b.multiply(span.scale, getF32(b, kByteGain));
+      else
+        span.gain = getF32(b, kByteGain);
     }
-    // A code is masked where it lies in its half of a word, which saves a
-    // shift.
-    int64_t perWord = 32 / bits, perHalf = 16 / bits;
-    result.code = [=, &b](Index e) {
-      Index half = run.getBits(0, e / perWord) >> e / perHalf % 2 * 16;
-      return fromUnsigned(b, half & b.index(mask) << e % perHalf * bits);
-    };
-    result.unit = [=, &b](Index e) -> Value {
-      return arith::DivFOp::create(
-          b, getF32(b, 1), fromUnsigned(b, b.index(1) << e % perHalf * bits));
-    };
-    return result;
+    named(span.scale, "scale");
+    span.bias = named(run.getFloat(field + 1), "offset");
+    return span;
   }
 
 private:
@@ -119,24 +129,27 @@ public:
     return fields;
   }
 
-  Run decode(const Loaded &run) const override {
-    return {[=](Index e) {
-              return fromE2M1(run.b, getShifted(run, e).named("code"));
-            },
-            {},
-            named(fromE8M0(run.b, run.getBits(1)), "scale"),
-            nullptr};
+  Span decode(const Loaded &run) const override {
+    Span span;
+    span.code = [=](Index e) {
+      Index word = run.getBits(0, e / 8);
+      word = word >> e % 4 * 4;
+      return fromE2M1(run.b, word, e / 4 % 2);
+    };
+    span.gain = getF32(run.b, kE2M1Gain);
+    span.scale = named(fromE8M0(run.b, run.getBits(1)), "scale");
+    return span;
   }
 };
 
 } // namespace
 
 std::unique_ptr<Decoder> gemm::createMlxDecoder(EncodingAttr encoding,
-                                                int64_t length) {
+                                                RunShape shape) {
   ArrayRef<int64_t> arguments = encoding.getArguments();
   if (encoding.getFormat() == "mlx_affine")
-    return std::make_unique<Affine>(arguments[0], arguments[1], length);
+    return std::make_unique<Affine>(arguments[0], arguments[1], shape.length);
   if (encoding.getFormat() == "mlx_mxfp4")
-    return std::make_unique<Mxfp4>(length);
+    return std::make_unique<Mxfp4>(shape.length);
   return nullptr;
 }

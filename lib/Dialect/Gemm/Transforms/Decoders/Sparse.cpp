@@ -19,7 +19,7 @@ public:
         {"indices", 1, length / 8, length / 8, [](Index k) { return k / 8; }}};
   }
 
-  Run decode(const Loaded &run) const override {
+  Span decode(const Loaded &run) const override {
     KernelBuilder &b = run.b;
     auto code = [=, &b](Index e) {
       Index nibble =
@@ -32,7 +32,7 @@ public:
       }
       return value;
     };
-    return {code, {}, nullptr, nullptr};
+    return {code};
   }
 
 private:
@@ -42,7 +42,8 @@ private:
 } // namespace
 
 std::unique_ptr<Decoder> gemm::createSparseDecoder(EncodingAttr encoding,
-                                                   int64_t length) {
-  return encoding.getFormat() == "sparse_2_4" ? std::make_unique<Sparse>(length)
-                                              : nullptr;
+                                                   RunShape shape) {
+  return encoding.getFormat() == "sparse_2_4"
+             ? std::make_unique<Sparse>(shape.length)
+             : nullptr;
 }

@@ -1,4 +1,4 @@
-//===- CooperativeCopy.cpp - Sharing a tile's copy among threads ----------===//
+//===- TileCopies.cpp - Copying tiles to threadgroup memory ---------------===//
 
 #include "Runs.h"
 

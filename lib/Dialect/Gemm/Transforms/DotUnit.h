@@ -1,0 +1,76 @@
+//===- DotUnit.h - What the units for a few rows share --------------------===//
+
+#ifndef MCEMM_LIB_DIALECT_GEMM_TRANSFORMS_DOTUNIT_H
+#define MCEMM_LIB_DIALECT_GEMM_TRANSFORMS_DOTUNIT_H
+
+#include "Runs.h"
+
+#include "mcemm/Dialect/Gemm/Schedule/Layout.h"
+
+namespace mcemm::gemm {
+
+/// One operand is a few vectors, and the other a matrix whose "outputs" are the
+/// result's columns if it is B, or rows if it is A. `DotLayout` says which lane
+/// takes which elements, and by which method. This class is that of elements.
+class DotUnit : public MultiplyUnit {
+public:
+  explicit DotUnit(const Context &context);
+
+  void allocate() override;
+  void multiply(MultiplyTilesOp op) override;
+  void finish(StoreTileOp first) override;
+  void store(StoreTileOp op) override;
+
+protected:
+  /// Where this lane's sums belong, in the tile.
+  virtual Index getRow(Index i) const { return firstRow + i; }
+  virtual Index getColumn(Index j) const { return firstColumn + j; }
+
+  /// Makes the last row of a window stand in for those past it.
+  Window clampRows(Window window) const;
+  /// Room for the run at `k` of the tile, from each of this lane's rows of each
+  /// encoded B.
+  llvm::SmallVector<Runs, 2> allocateCodes(MultiplyTilesOp op, Index k);
+  void loadCodes(llvm::ArrayRef<Runs> codes, llvm::ArrayRef<Window> windows,
+                 Index k);
+  /// Adds the products of `length` elements of A's rows and B's columns.
+  void
+  multiplyElements(int64_t length, int64_t product,
+                   llvm::function_ref<mlir::Value(Index i, Index e)> left,
+                   llvm::function_ref<mlir::Value(Index j, Index e)> right);
+  void accumulate(mlir::Value term, llvm::ArrayRef<Index> at);
+  void forEachSum(llvm::function_ref<void(Index, Index)> body);
+
+  DotLayout layout;
+  /// How many of each a lane sums.
+  int64_t rows, columns;
+  /// Where this lane's work starts, in the tile.
+  Index firstRow = b.index(0), firstColumn = b.index(0), firstK = b.index(0);
+  /// Which of each result's partial sums it holds.
+  Index partial = b.index(0);
+  /// By product, row and column.
+  Registers sums;
+
+private:
+  struct Slab;
+  Slab loadSlab(const Factor &factor, bool isA, Index k);
+  /// Whether lanes hold parts of the same sums, and add them up themselves.
+  bool sharesSums() const {
+    return layout.reducesLanes && layout.lanesAlongK > 1 &&
+           layout.method != DotLayout::Fragments;
+  }
+  /// Whether this lane is the first of those that hold the same totals.
+  mlir::Value isLeader() const;
+
+  /// The partial sums, if there are several.
+  mlir::Value exchange;
+};
+
+std::unique_ptr<MultiplyUnit>
+createCodeDotUnit(const MultiplyUnit::Context &context);
+std::unique_ptr<MultiplyUnit>
+createFragmentDotUnit(const MultiplyUnit::Context &context);
+
+} // namespace mcemm::gemm
+
+#endif // MCEMM_LIB_DIALECT_GEMM_TRANSFORMS_DOTUNIT_H
