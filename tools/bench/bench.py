@@ -11,6 +11,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+import counters
 import generation
 import prepare
 import race
@@ -84,6 +85,10 @@ def print_report(options: argparse.Namespace) -> None:
         raise BenchError("some results are wrong, and were not timed\n" + "\n".join(wrong))
 
 
+def read_counters(options: argparse.Namespace) -> None:
+    print(counters.profile(options.plan, options.match))
+
+
 def do_all(options: argparse.Namespace) -> None:
     if not (options.race or options.group or options.match):
         measure_generation(options)
@@ -101,6 +106,7 @@ STEPS = {
     "work": (count_work, "count bytes and barriers on the CPU device, ours and MLX's"),
     "prepare": (prepare_plan, "build all contenders into PLAN; needs no GPU"),
     "run": (run_plan, "check and time PLAN, then report; needs only PyTorch and Matplotlib"),
+    "counters": (read_counters, "read the GPU's counters for our kernels in PLAN; needs ncu"),
     "report": (print_report, "print the tables and draw the chart of the results in OUT"),
 }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import torch  # type: ignore[import-not-found, unused-ignore]
-from cases import ELEMENT_BYTES
+from cases import ELEMENT_BYTES, Case
 from driver import call, get_handle, load_modules
 from kernels import BenchError
 from operands import Operands
@@ -139,6 +139,12 @@ def run_heat(heat: Heat, modules: dict[str, ctypes.c_void_p]) -> list[Measuremen
         low, median, high = statistics.quantiles(seconds)
         measurement.seconds, measurement.spread = median, (high - low) / median
     return [measurement for measurement, _ in contenders]
+
+
+def launch_once(case: Case, entry: Entry, ptx: bytes) -> None:
+    operands = Operands(case, "cuda", 1)
+    Program(entry, get_handle("cuModuleLoadData", ptx), operands).launch(0)
+    torch.cuda.synchronize()
 
 
 def measure_bandwidth() -> float:

@@ -21,7 +21,7 @@ int64_t mcemm::gemm::getFragmentRows(const Problem &problem,
     return 0;
   // Rows of zeros cost as much as any, and the shortest runs fill few
   // fragments.
-  if (rows <= (problem.b.format->maxRun > kMinRun ? 4 : kMaxDotRows))
+  if (rows <= (problem.b.format->maxRun > kMinRun ? 5 : kMaxDotRows))
     return 0;
   int64_t tall = llvm::alignTo(rows, kFragmentSize),
           depth = kMinRun * kSimdWidth;
