@@ -68,6 +68,13 @@ Value gemm::fromByte(KernelBuilder &b, Index word, Index byte, Index mask) {
   return fromHalves(b, bits, byte / 2 % 2);
 }
 
+Value gemm::nameByteScale(Value scale) {
+  setComment(
+      scale.getDefiningOp(),
+      "Codes are read two at a time, as halves whose last bit is worth 2^-24.");
+  return named(scale, "scale");
+}
+
 Value gemm::fromSignedByte(KernelBuilder &b, Index word, Index byte) {
   Value bytes = ReinterpretOp::create(b, VectorType::get(4, b.getI8Type()),
                                       toI32(b, word));
@@ -78,6 +85,8 @@ Value gemm::fromSignedByte(KernelBuilder &b, Index word, Index byte) {
 /// mantissa.
 Value gemm::fromE2M1(KernelBuilder &b, Index word, Index half) {
   word.named("codes");
+  setComment(Value(word).getDefiningOp(),
+             "Two codes become halves that are worth 2^-14 of them.");
   Index magnitudes = word << 9 & inBothHalves(0x0E00);
   return fromHalves(b, magnitudes | (word << 12 & inBothHalves(0x8000)), half);
 }

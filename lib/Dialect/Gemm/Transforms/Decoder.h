@@ -114,6 +114,8 @@ mlir::Value fromHalves(KernelBuilder &b, Index word, Index half);
 /// keeps at most their low bytes.
 mlir::Value fromByte(KernelBuilder &b, Index word, Index byte, Index mask);
 constexpr float kByteGain = 1 << 24;
+/// Names the scale of such codes, and tells the source's reader about the gain.
+mlir::Value nameByteScale(mlir::Value scale);
 /// The E2M1 code at the bottom of one half of a word, over `kE2M1Gain`.
 mlir::Value fromE2M1(KernelBuilder &b, Index word, Index half);
 constexpr float kE2M1Gain = 1 << 14;

@@ -39,6 +39,8 @@ public:
         return fromHalves(b, bits, e / 2 % 2);
       }
       word.named("codes");
+      setComment(Value(word).getDefiningOp(),
+                 "Two codes become halves that are worth 2^-8 of them.");
       Index magnitudes = (word >> 1 & inBothHalves(0x3F80)).named("magnitudes");
       // Only the largest, which is NaN, carries into the exponent's top bit.
       Index nans = ((magnitudes + inBothHalves(0x80)) & inBothHalves(0x4000))

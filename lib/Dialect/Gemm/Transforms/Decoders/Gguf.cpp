@@ -20,7 +20,7 @@ static Span scaleAround(KernelBuilder &b,
   span.code = [=, &b](Index e) -> Value {
     return arith::SubFOp::create(b, code(e), shift);
   };
-  span.scale = named(b.multiply(d, gain), "scale");
+  span.scale = nameByteScale(b.multiply(d, gain));
   return span;
 }
 
@@ -170,7 +170,7 @@ public:
     Span span{maskCodes(run, nibble)};
     Value gain = getGain(b, nibble);
     span.scale =
-        named(b.multiply(unpack(0, getF32(b, kByteGain)), gain), "scale");
+        nameByteScale(b.multiply(unpack(0, getF32(b, kByteGain)), gain));
     span.bias = named(unpack(1, getF32(b, -kByteGain)), "offset");
     return span;
   }

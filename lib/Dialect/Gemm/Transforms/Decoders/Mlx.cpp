@@ -108,6 +108,7 @@ public:
         span.scale = b.multiply(span.scale, getF32(b, kByteGain));
       else
         span.gain = getF32(b, kByteGain);
+      nameByteScale(span.scale);
     }
     named(span.scale, "scale");
     span.bias = named(run.getFloat(field + 1), "offset");
