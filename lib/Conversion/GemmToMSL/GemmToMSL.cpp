@@ -3,6 +3,7 @@
 #include "mcemm/Conversion/GemmToMSL/GemmToMSL.h"
 
 #include "Lowering.h"
+#include "mcemm/Support/Language.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -49,6 +50,19 @@ static LogicalResult adoptFunctions(gpu::GPUModuleOp source, Helpers &helpers) {
   return success();
 }
 
+/// Ends each branch that has a barrier with another. PoCL 3.1 has been seen to
+/// run the guarded stores at the end of such a branch for every thread.
+static void closeBranchesWithBarriers(gpu::GPUFuncOp kernel) {
+  for (scf::IfOp branch : collect<scf::IfOp>(kernel)) {
+    Block *block = branch.thenBlock();
+    if (block->walk([](gpu::BarrierOp) { return WalkResult::interrupt(); })
+            .wasInterrupted()) {
+      KernelBuilder b(block->getTerminator());
+      gpu::BarrierOp::create(b);
+    }
+  }
+}
+
 static LogicalResult convert(ModuleOp module) {
   if (failed(outlineKernels(module, /*strict=*/false)))
     return failure();
@@ -80,6 +94,8 @@ static LogicalResult convert(ModuleOp module) {
            failed(lowerScalarTypes(source, helpers)) ||
            failed(adoptFunctions(source, helpers))))
         return failure();
+      if (isOpenCLTarget(target.name))
+        closeBranchesWithBarriers(kernel);
       kernels.push_back(lowerKernel(kernel, getParamsType(program), helpers));
       if (!kernels.back() || failed(helpers.adopt(kernels.back(), source)) ||
           failed(helpers.callMissingMath(kernels.back())))
