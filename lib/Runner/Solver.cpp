@@ -104,6 +104,13 @@ private:
       aim(product.n, n);
       aim(product.k, k);
     }
+    // A size may be given twice, as the columns of an encoded matrix are.
+    for (const Requirement &rule : kernel.requirements)
+      if (rule.relation == Requirement::Relation::Equal)
+        for (auto [self, other] :
+             {std::tie(rule.lhs, rule.rhs), std::tie(rule.rhs, rule.lhs)})
+          if (std::optional<uint64_t> value = tryEvaluate(other))
+            offer(self, *value);
     std::vector<Expr> uses;
     for (const Buffer &buffer : kernel.buffers)
       append_range(uses, buffer.shape);
