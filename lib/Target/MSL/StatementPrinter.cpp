@@ -55,6 +55,24 @@ void StatementPrinter::printBlock(Block &block) {
   }
 }
 
+/// The statement just after the declaration of a single variable, if it gives
+/// the first value. The two are then written as one.
+Operation *StatementPrinter::getInitializer(msl::ArrayOp array) {
+  Operation *next = array->getNextNode();
+  while (next && !plan.isStatement(next))
+    next = next->getNextNode();
+  auto store = dyn_cast_if_present<msl::ArrayStoreOp>(next);
+  if (!isSingle(array.getType()) || !store || store.getArray() != array)
+    return nullptr;
+  // An update needs its target to exist, and a value must not read its own.
+  Operation *source = getInlined(store.getValue());
+  bool isFirstUse = llvm::all_of(array->getUsers(), [&](Operation *user) {
+    return !array->getBlock()->findAncestorOpInBlock(*user)->isBeforeInBlock(
+        store);
+  });
+  return isFirstUse && !(source && isUpdate(source)) ? next : nullptr;
+}
+
 void StatementPrinter::printStatement(Operation *op) {
   if (plan.isTernary(op))
     return printDefinition(op);
@@ -67,6 +85,8 @@ void StatementPrinter::printStatement(Operation *op) {
           statement("return " + print(result, Fit::Loose).text);
       })
       .Case([&](msl::ArrayOp array) {
+        if (getInitializer(array))
+          return;
         std::string text =
             getDeclarationPrefix(array.getType().getElementType()) +
             print(array).text;
@@ -80,6 +100,10 @@ void StatementPrinter::printStatement(Operation *op) {
         if (Operation *source = getInlined(store.getValue());
             source && isUpdate(source))
           printUpdate(source, element);
+        else if (auto array = store.getArray().getDefiningOp<msl::ArrayOp>();
+                 array && getInitializer(array) == store)
+          statement(getDeclarationPrefix(store.getValue().getType()) +
+                    assignment(element, print(store.getValue(), Fit::Loose)));
         else
           statement(assignment(element, print(store.getValue(), Fit::Loose)));
       })

@@ -48,6 +48,7 @@ protected:
 
 private:
   void printBlock(mlir::Block &block);
+  mlir::Operation *getInitializer(msl::ArrayOp array);
   void printStatement(mlir::Operation *op);
   void printDefinition(mlir::Operation *op);
   void printUpdate(mlir::Operation *op, const Expr &target);

@@ -230,8 +230,7 @@ msl.kernel @arrays_are_updated_in_place(%p: !in {mcemm.name = "A"}, %d: !ptr {mc
 }
 
 // CHECK-LABEL: kernel void small_forms(
-// CHECK:         float2 pair;
-// CHECK-NEXT:    pair = *(device float2 *)p;
+// CHECK:         float2 pair = *(device float2 *)p;
 // CHECK-NEXT:    float total = 0.0f;
 // CHECK-NEXT:    for (uint i = 0; i < 2; ++i) {
 // CHECK-NEXT:      total += pair[i];
