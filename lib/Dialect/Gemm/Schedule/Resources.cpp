@@ -122,8 +122,9 @@ std::string mcemm::gemm::describeResources(const Schedule &schedule,
                                            const Target &target) {
   Resources used = estimateResources(schedule, problem, target);
   return llvm::formatv(
-      "{0} threads, {1} of {2} bytes of threadgroup memory, "
+      "{0} thread{6}, {1} of {2} bytes of threadgroup memory, "
       "about {3} of {4} registers, {5:F1} FLOP per byte loaded",
       used.threads, used.threadgroupBytes, target.maxThreadgroupBytes,
-      used.registers, target.maxRegisters, used.flopPerByte);
+      used.registers, target.maxRegisters, used.flopPerByte,
+      used.threads == 1 ? "" : "s");
 }

@@ -12,6 +12,10 @@ using namespace mcemm::gemm;
 /// each code.
 constexpr int64_t kMaxVectorsToScaleAfter = 2;
 
+/// The product of a small code and an activation with f32's range could
+/// underflow, so those activations are raised by this, and the sums lowered.
+constexpr float kBoost = 1 << 12;
+
 namespace {
 
 /// Each lane loads runs of codes from each of its rows of B, and the elements
@@ -29,15 +33,17 @@ private:
   using Codes = function_ref<Span(int64_t product, Index j)>;
 
   void multiplyRun(MultiplyTilesOp op, ArrayRef<Window> windows, Index k);
-  void scaleAfter(int64_t length, Vectors left, Codes right);
+  void scaleAfter(int64_t length, Vectors left, Codes right, bool isWide);
 };
 
 } // namespace
 
 /// Adds `scale * (sum of x * code) + bias * (sum of x)`. What does not depend
 /// on the codes is worked out once, for all rows of B.
-void CodeDotUnit::scaleAfter(int64_t length, Vectors left, Codes right) {
+void CodeDotUnit::scaleAfter(int64_t length, Vectors left, Codes right,
+                             bool isWide) {
   Span sample = right(0, b.index(0));
+  bool boosts = isWide && sample.isSmall;
   Registers xs(b, "x", {rows, length}, sumType), totals;
   if (sample.bias)
     totals = Registers(b, "x_sum", rows, sumType);
@@ -50,16 +56,22 @@ void CodeDotUnit::scaleAfter(int64_t length, Vectors left, Codes right) {
         Value before = totals.load(b, i);
         totals.store(b, b.add(before, xs.load(b, {i, e})), i);
       }
-      if (sample.unit) {
-        Value x = xs.load(b, {i, e});
-        xs.store(b, b.multiply(x, sample.unit(e)), {i, e});
-      }
+      Value factor = sample.unit ? sample.unit(e) : nullptr;
+      if (boosts)
+        factor =
+            factor ? b.multiply(factor, getF32(b, kBoost)) : getF32(b, kBoost);
+      if (factor)
+        xs.store(b, b.multiply(xs.load(b, {i, e}), factor), {i, e});
     });
   });
 
   for (int64_t product : llvm::seq(products)) {
     b.unrolled("j", columns, [&](Index j) {
       Span codes = right(product, j);
+      if (boosts) {
+        Value &large = codes.gain ? codes.gain : codes.scale;
+        large = arith::DivFOp::create(b, large, getF32(b, kBoost));
+      }
       b.unrolled("i", rows, [&](Index i) {
         Value dot = b.sum("e", length, sumType, [&](Index e) {
           Value code = codes.code(e);
@@ -96,11 +108,14 @@ void CodeDotUnit::multiplyRun(MultiplyTilesOp op, ArrayRef<Window> windows,
       return codes[product].get(b, j, span);
     };
     if (rows <= kMaxVectorsToScaleAfter)
-      return scaleAfter(length, left, right);
-    for (int64_t product : llvm::seq(products))
+      return scaleAfter(length, left, right,
+                        !getElementTypeOrSelf(op.getA()).isF16());
+    for (int64_t product : llvm::seq(products)) {
+      auto spans = prepareSpans(codes[product], span, 1);
       multiplyElements(length, product, left, [&](Index j, Index e) {
-        return right(product, j).getElement(b, e);
+        return spans(j, b.index(0)).getElement(b, e);
       });
+    }
   });
 }
 

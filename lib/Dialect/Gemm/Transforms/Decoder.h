@@ -19,6 +19,9 @@ struct Span {
   /// A power of two, with which the scale might overflow.
   mlir::Value gain;
   mlir::Value scale, bias;
+  /// Whether codes are far smaller than they are worth, and the gain, or else
+  /// the scale, is as much too large.
+  bool isSmall = false;
 
   mlir::Value getElement(KernelBuilder &b, Index e) const;
 };

@@ -129,6 +129,33 @@ void DotUnit::loadCodes(ArrayRef<Runs> codes, ArrayRef<Window> windows,
     });
 }
 
+std::function<Span(Index, Index)>
+DotUnit::prepareSpans(const Runs &codes, Index first, int64_t count) {
+  Span sample = codes.get(b, b.index(0), first);
+  Registers scales, biases;
+  if (sample.scale) {
+    scales = Registers(b, "scales", {columns, count}, sumType);
+    if (sample.bias)
+      biases = Registers(b, "offsets", {columns, count}, sumType);
+    b.unrolled("j", columns, [&](Index j) {
+      b.unrolled("h", count, [&](Index h) {
+        Span span = codes.get(b, j, first + h);
+        scales.store(b, span.scale, {j, h});
+        if (span.bias)
+          biases.store(b, span.bias, {j, h});
+      });
+    });
+  }
+  return [=, &codes](Index j, Index h) {
+    Span span = codes.get(b, j, first + h);
+    if (span.scale)
+      span.scale = scales.load(b, {j, h});
+    if (span.bias)
+      span.bias = biases.load(b, {j, h});
+    return span;
+  };
+}
+
 void DotUnit::accumulate(Value term, ArrayRef<Index> at) {
   sums.store(b, b.add(sums.load(b, at), term), at);
 }

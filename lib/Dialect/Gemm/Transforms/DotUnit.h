@@ -33,6 +33,10 @@ protected:
   llvm::SmallVector<Runs, 2> allocateCodes(MultiplyTilesOp op, Index k);
   void loadCodes(llvm::ArrayRef<Runs> codes, llvm::ArrayRef<Window> windows,
                  Index k);
+  /// Works out the scales and biases of `count` spans of each of `codes`, from
+  /// span `first`. Returns a way to get at them, by row and by their number.
+  std::function<Span(Index j, Index h)>
+  prepareSpans(const Runs &codes, Index first, int64_t count);
   /// Adds the products of `length` elements of A's rows and B's columns.
   void
   multiplyElements(int64_t length, int64_t product,

@@ -74,8 +74,8 @@ void FragmentDotUnit::allocate() {
                 {s.tileK / s.warpK, s.tileN / s.warpN, s.tileM / s.warpM});
     partial = warp[0];
     firstK = (warp[0] * s.warpK).named("warp_k");
-    firstColumn = (warp[1] * s.warpN + laneRow).named("b_row");
-    firstRow = (warp[2] * s.warpM + laneColumn).named("a_row");
+    firstColumn = warp[1] * s.warpN + laneRow;
+    firstRow = warp[2] * s.warpM + laneColumn;
     fragments = Registers(b, "acc", {products, columns, across}, type);
   };
   b.commented(
@@ -147,6 +147,9 @@ void FragmentDotUnit::multiplyRuns(MultiplyTilesOp op, Index k) {
     });
   });
 
+  auto spans = llvm::map_to_vector<2>(weights, [&](const Runs &codes) {
+    return prepareSpans(codes, b.index(0), shape.getSpans());
+  });
   b.unrolled("u", half, [&](Index u) {
     Registers xs(b, "x", across, type);
     b.unrolled("i", across, [&](Index i) {
@@ -160,9 +163,9 @@ void FragmentDotUnit::multiplyRuns(MultiplyTilesOp op, Index k) {
         Registers ys(b, "w", {1}, type);
         fill(ys, b.index(0), [&](Index h) {
           if (shape.gap)
-            return weights[product].get(b, j, h).getElement(b, u);
+            return spans[product](j, h).getElement(b, u);
           Index e = (h * half + u).named("e");
-          return weights[product].getElement(b, j, e);
+          return spans[product](j, b.index(0)).getElement(b, e);
         });
         b.unrolled("i", across, [&](Index i) {
           SmallVector<Index> at{b.index(product), j, i};

@@ -51,6 +51,7 @@ public:
     // An f16's exponent has a bias of 15, and E4M3's of 7.
     if (isE4M3)
       span.gain = getF32(b, 1 << 8);
+    span.isSmall = isE4M3;
     if (blockColumns)
       span.scale = named(run.getFloat(1), "scale");
     return span;

@@ -21,6 +21,7 @@ static Span scaleAround(KernelBuilder &b,
     return arith::SubFOp::create(b, code(e), shift);
   };
   span.scale = nameByteScale(b.multiply(d, gain));
+  span.isSmall = true;
   return span;
 }
 
@@ -106,7 +107,8 @@ public:
   Span decode(const Loaded &run) const override {
     Index nibble = getNibble(run);
     Value gain = getGain(run.b, nibble);
-    return scaleAround(run.b, maskCodes(run, nibble), 8, gain, run.getFloat(1));
+    Value d = run.getFloat(1);
+    return scaleAround(run.b, maskCodes(run, nibble), 8, gain, d);
   }
 };
 
@@ -126,6 +128,7 @@ public:
       return fromE2M1(run.b, word, e / 2 % 2);
     };
     span.gain = getF32(run.b, kE2M1Gain);
+    span.isSmall = true;
     span.scale = named(fromE8M0(run.b, run.getBits(1)), "scale");
     return span;
   }
@@ -168,6 +171,7 @@ public:
       return b.multiply(factor, fromHalves(b, bits, b.index(which)));
     };
     Span span{maskCodes(run, nibble)};
+    span.isSmall = true;
     Value gain = getGain(b, nibble);
     span.scale =
         nameByteScale(b.multiply(unpack(0, getF32(b, kByteGain)), gain));
@@ -229,8 +233,8 @@ public:
       return fromByte(b, codes, e, b.index(inBothHalves(63)));
     };
     Value d = run.getFloat(3);
-    return scaleAround(b, code, 32, getF32(b, kByteGain),
-                       b.multiply(d, run.getFloat(2)));
+    d = b.multiply(d, run.getFloat(2));
+    return scaleAround(b, code, 32, getF32(b, kByteGain), d);
   }
 };
 

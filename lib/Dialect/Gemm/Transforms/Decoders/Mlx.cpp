@@ -109,6 +109,7 @@ public:
       else
         span.gain = getF32(b, kByteGain);
       nameByteScale(span.scale);
+      span.isSmall = true;
     }
     named(span.scale, "scale");
     span.bias = named(run.getFloat(field + 1), "offset");
@@ -138,6 +139,7 @@ public:
       return fromE2M1(run.b, word, e / 4 % 2);
     };
     span.gain = getF32(run.b, kE2M1Gain);
+    span.isSmall = true;
     span.scale = named(fromE8M0(run.b, run.getBits(1)), "scale");
     return span;
   }
