@@ -141,7 +141,9 @@ def trial(rng, stem, tally):
 
     # A pass must also cope with its forerunners being left out, or with upstream's clean-up.
     passes = [name for name in PASSES[level:] if rng.random() < 0.95]
-    passes.insert(rng.randint(0, len(passes)), rng.choice(["--cse", "--canonicalize"]))
+    place, clean_up = rng.randint(0, len(passes)), rng.choice(["--cse", "--canonicalize"])
+    # Upstream's own canonicalizer crashes on the size of a dimension whose number is negative.
+    passes.insert(place, "--cse" if re.search(r"constant -\d+ : index", text) else clean_up)
     if is_taken("mcemm-opt", path, *passes, "-o", lowered):
         for flag, suffix in [("--to-msl", ".metal"), ("--to-manifest", ".manifest.json")]:
             is_taken("mcemm-translate", flag, lowered, "-o", stem.with_suffix(suffix))
