@@ -213,8 +213,8 @@ LogicalResult ReadOp::verify() {
   if (8 * getAlign() < element.getIntOrFloatBitWidth())
     return emitOpError() << "reads bytes as " << element
                          << ", but is aligned to " << getAlign();
-  return verifyElements(*this, getMatrix(), getIndices(),
-                        VectorType::get(2, stored));
+  return verifyWindow(*this, getMatrix(), getIndices(), stored,
+                      /*leastRank=*/1);
 }
 
 LogicalResult WriteOp::verify() {

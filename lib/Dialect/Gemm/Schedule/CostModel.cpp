@@ -155,8 +155,7 @@ double mcemm::gemm::estimateCost(const Schedule &s, const Problem &problem,
     step = countDotStep(s, dot);
     int64_t shuffles =
         dot.method == DotLayout::Fragments ? 0 : llvm::Log2_64(dot.lanesAlongK);
-    finish = double(dot.getSumsPerLane() * shuffles * 4) +
-             double(dot.getSumsPerLane()) * kEpilogue +
+    finish = double(dot.getSumsPerLane()) * (kEpilogue + 4 * double(shuffles)) +
              (dot.partials > 1 ? 2 * kBarrier : 0);
   } else {
     step =

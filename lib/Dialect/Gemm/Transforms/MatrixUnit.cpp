@@ -94,13 +94,10 @@ void MatrixUnit::allocate() {
                     "fragments. A lane holds two\nneighbours in a row of each.",
                     s.warpM, s.warpN),
       [&] {
-        int64_t down = s.tileM / s.warpM, across = s.tileN / s.warpN;
-        Index id = b.simdGroupId();
-        if (down > 1)
-          warpRow = (id / across * s.warpM).named("warp_row");
-        if (across > 1)
-          warpColumn =
-              ((down > 1 ? id % across : id) * s.warpN).named("warp_col");
+        SmallVector<Index> place =
+            splitId(b, b.simdGroupId(), {s.tileN / s.warpN, s.tileM / s.warpM});
+        warpRow = (place[1] * s.warpM).named("warp_row");
+        warpColumn = (place[0] * s.warpN).named("warp_col");
         std::tie(laneRow, laneColumn) = getFragmentOrigin(b);
       });
   if (!keepsTotals) {
