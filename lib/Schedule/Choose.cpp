@@ -143,7 +143,7 @@ Candidate Chooser::rate(const Schedule &s) const {
   bool lanesFit = !llvm::errorToBool(model.checkLanes(s, problem, target));
   return {
       s, measureExcess(s, used, problem, target) + (lanesFit ? 0 : 1),
-      excess(used.threads, model.getSensibleThreads()) +
+      excess(used.threads, model.getSensibleThreads(search)) +
           excess(used.threadgroupBytes, std::min<int64_t>(used.threads, 128) *
                                             target.budgetBytesPerThread) +
           4 * excess(used.registers, target.maxRegisters),
@@ -248,7 +248,8 @@ mcemm::gemm::enumerateSchedules(const ScheduleRequest &request,
   int64_t mostRegisters =
       std::max(target.maxRegisters, getRegisters(chosen->schedule));
   int64_t mostThreads =
-      std::max(getUnitModel(chosen->schedule.unit).getSensibleThreads(),
+      std::max(getUnitModel(chosen->schedule.unit)
+                   .getSensibleThreads({request, problem, target}),
                chosen->schedule.getThreads());
   std::vector<Schedule> schedules;
   std::set<decltype(request.getValues())> seen;

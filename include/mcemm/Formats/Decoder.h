@@ -25,6 +25,17 @@ struct Span {
   std::function<mlir::Value(Index e)> whole;
   mlir::Value scale, bias;
 
+  /// The same elements, for hardware that works on both halves of a word at
+  /// once. Each is `code * scale + bias`, for an unsigned code of `bits`.
+  struct Pairs {
+    int64_t bits;
+    /// Word `w` of the codes, which fill it from its lowest bit.
+    std::function<Index(Index w)> word;
+    /// As they are stored.
+    mlir::Value scale, bias;
+  };
+  std::optional<Pairs> pairs;
+
   mlir::Value getElement(KernelBuilder &b, Index e) const;
   /// Sets `gain` and `whole`. Each code times the gain must be exact in f16.
   void setGain(KernelBuilder &b, float value);

@@ -135,12 +135,16 @@ struct DotLayout {
   int64_t outputsPerLane;
   /// In each step a lane takes `runs` runs of `runLength` neighbouring k.
   int64_t runs, runLength;
+  /// So many of those runs follow each other.
+  int64_t runsTogether = 1;
   /// Whether the vectors' elements are neighbours along K.
   bool loadsWholeRuns;
   /// Whether lanes add up their sums by SIMD-group functions, not in memory.
   bool reducesLanes;
   /// How many partial sums of each result meet in threadgroup memory.
   int64_t partials;
+  /// The elements after each row of those, which move the next to other banks.
+  int64_t padding = 0;
 
   int64_t getSumsPerLane() const {
     return vectors * outputsPerLane / (method == Fragments ? lanesAlongK : 1);

@@ -180,7 +180,7 @@ public:
   virtual int64_t getLeastSwizzle() const { return 1; }
   /// The most threads that a chosen schedule should have. An Apple pipeline
   /// that uses all its registers is allowed no more than 384.
-  virtual int64_t getSensibleThreads() const { return 256; }
+  virtual int64_t getSensibleThreads(const Search &search) const { return 256; }
   /// The numbers of slices to rank, where `splitK` is left to the chooser.
   virtual llvm::SmallVector<int64_t> listSlices(const Schedule &s,
                                                 const Search &search) const;

@@ -93,6 +93,8 @@ public:
         return fromUnsigned(b, getShifted(run, e) & mask);
       };
     } else {
+      span.pairs = {bits, [=](Index w) { return run.getBits(0, w); },
+                    run.get(field, b.index(0)), run.get(field + 1, b.index(0))};
       // Codes are masked but not shifted within their byte; `unit` corrects
       // for that.
       int64_t perByte = 8 / bits;

@@ -66,7 +66,13 @@ static std::pair<MSLKernel, Needs> printKernel(msl::KernelOp op,
                       " bytes of dynamic shared memory.\n";
   kernel.threads = op.getThreads();
   kernel.cluster = op.getCluster();
-  op.walk([&](ptx::SetRegistersOp) { kernel.takesAllRegisters = true; });
+  // Unless it is told so, NVIDIA's compiler delays loads to make room for a
+  // second threadgroup, even of so many threads with their sums.
+  op.walk([&](Operation *inner) {
+    kernel.takesAllRegisters |=
+        isa<ptx::SetRegistersOp>(inner) ||
+        (isa<ptx::MmaOp>(inner) && kernel.threads > 256);
+  });
   for (BlockArgument argument : op.getArguments())
     kernel.parameters.push_back(
         {printer->getDeclarationPrefix(argument.getType()),

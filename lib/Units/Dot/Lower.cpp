@@ -212,9 +212,10 @@ void DotUnit::prepareStore(tile::StoreOp) {
     });
   };
   if (layout.partials > 1)
-    exchange =
-        b.allocate("totals", {products, layout.partials, s.tileM, s.tileN},
-                   sumType, gpu::AddressSpace::Workgroup);
+    exchange = b.allocate(
+        "totals",
+        {products, layout.partials, s.tileM, s.tileN + layout.padding}, sumType,
+        gpu::AddressSpace::Workgroup);
   if (sharesSums()) {
     b.commented("Add up the lanes that shared out K.", [&] {
       forAll([&](Index p, Index i, Index j) {

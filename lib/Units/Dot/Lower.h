@@ -92,7 +92,7 @@ protected:
   /// Sets `laneRow` and `laneColumn`.
   virtual void placeLane() = 0;
   virtual Registers allocateFragments() = 0;
-  /// Multiplies a run of each lane, from `k` of the tile on.
+  /// Multiplies the runs that each lane has together, from `k` of the tile on.
   virtual void multiplyRuns(tile::MmaOp op, Index k) = 0;
   /// Sum `e` of a fragment of a product, by row of B and fragment of A.
   virtual mlir::Value getSum(Index product, Index j, Index i, Index e) = 0;
@@ -106,8 +106,13 @@ protected:
   Index getColumn(Index j) const override {
     return firstColumn + j * kFragmentSize;
   }
-  void loadRuns(tile::MmaOp op, Index k,
-                llvm::function_ref<void(llvm::ArrayRef<Window>)> load);
+  /// The windows of A and each B. Past the end of K they give zeros, since all
+  /// lanes must multiply.
+  llvm::SmallVector<Window, 3> getWindows(tile::MmaOp op) const;
+  /// How much of K a SIMD-group takes in `multiplyRuns`.
+  int64_t getTripDepth() const {
+    return layout.lanesAlongK * layout.runsTogether * layout.runLength;
+  }
 
   /// Fragments for the rows of A.
   int64_t across;

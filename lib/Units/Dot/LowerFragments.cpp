@@ -42,6 +42,8 @@ private:
     return FragmentGetOp::create(b, sumType, fragments.load(b, {product, j, i}),
                                  e);
   }
+  void loadRuns(tile::MmaOp op, Index k,
+                function_ref<void(ArrayRef<Window>)> load);
   /// Makes a fragment of what `element` gives for each of this lane's.
   void fill(const Registers &array, Index slot,
             function_ref<Value(Index e)> element);
@@ -68,7 +70,7 @@ void FragmentDotUnit::declare() {
           "Each SIMD-group sums {0}x{1} of the results, transposed, "
           "as 8x8 fragments. Each lane\nputs its own run of {2} "
           "elements of B into them, and loads the elements of A to match.",
-          s.warpM, s.warpN, layout.runLength),
+          s.warpM, s.warpN, layout.runsTogether * layout.runLength),
       place);
 }
 
@@ -91,11 +93,7 @@ void MatrixDotUnit::fill(const Registers &array, Index slot,
   });
 }
 
-/// All lanes must multiply, so those past the end of K load zeros. Builds
-/// `load` with that bound, and also without for the runs from `k` that need
-/// none.
-void FragmentDotUnit::loadRuns(tile::MmaOp op, Index k,
-                               function_ref<void(ArrayRef<Window>)> load) {
+SmallVector<Window, 3> FragmentDotUnit::getWindows(tile::MmaOp op) const {
   SmallVector<Window, 3> windows = MmaOperand::getWindows(op);
   for (Window &window : windows) {
     window = window.clampRows(b);
@@ -103,11 +101,18 @@ void FragmentDotUnit::loadRuns(tile::MmaOp op, Index k,
             describeOperand(windows.back().matrix).format)
       window.columnMultiple = format->blockLength;
   }
+  return windows;
+}
+
+/// Builds `load` with the bound of K, and also without for the runs from `k`
+/// that need none.
+void MatrixDotUnit::loadRuns(tile::MmaOp op, Index k,
+                             function_ref<void(ArrayRef<Window>)> load) {
+  SmallVector<Window, 3> windows = getWindows(op);
   if (!getSpanOfK(op).second)
     return load(windows);
 
-  Index end =
-      b.index(getSpanOfK(op).first) + k + layout.lanesAlongK * layout.runLength;
+  Index end = b.index(getSpanOfK(op).first) + k + getTripDepth();
   auto branch = scf::IfOp::create(b, end <= b.index(getSpanOfK(op).second),
                                   /*withElseRegion=*/true);
   OpBuilder::InsertionGuard guard(b);
@@ -173,11 +178,10 @@ void MatrixDotUnit::multiplyRuns(tile::MmaOp op, Index k) {
 
 void FragmentDotUnit::multiply(tile::MmaOp op) {
   // One trip is about as much as the instruction cache holds.
-  b.rolled("k", s.warpK, layout.lanesAlongK * layout.runLength,
-           [&](Index trip) {
-             Index k = firstK + trip;
-             b.when(isBeforeEnd(op, k), [&] { multiplyRuns(op, k); });
-           });
+  b.rolled("k", s.warpK, getTripDepth(), [&](Index trip) {
+    Index k = firstK + trip;
+    b.when(isBeforeEnd(op, k), [&] { multiplyRuns(op, k); });
+  });
 }
 
 void FragmentDotUnit::prepareStore(tile::StoreOp first) {

@@ -6,7 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "mcemm/Schedule/UnitModel.h"
+#include "Model.h"
+
+#include "../MmaSync/Model.h"
 
 using namespace mcemm::gemm;
 using namespace mcemm::gemm::cost;
@@ -48,11 +50,21 @@ static int64_t getVectors(const Search &search) {
               : std::min({workload.getGroupRows(), workload.n, kFewRows});
 }
 
-/// Whether a format's blocks cannot be loaded as whole words.
-static bool isMisaligned(const Format &format) {
-  const Format::Part &codes = format.parts.front();
-  return codes.element == Format::Element::Byte && format.blockLength > 1 &&
-         codes.elements % 4 != 0;
+/// Whether NVIDIA's asynchronous copies can bring B to the tensor cores as it
+/// is stored. If B is wide, they do so as fast for any rows.
+static bool isStreamed(const Search &search) {
+  const auto &[r, problem, target, workload] = search;
+  const Problem::Operand &b = problem.b;
+  return target.language == mcemm::Language::CUDA && b.elementBytes <= 2 &&
+         problem.a.alignBytes >= kMaxAccessBytes &&
+         (b.format ? TensorCoreModel::canSkipZeros(problem)
+                   : b.alignBytes >= kMaxAccessBytes) &&
+         workload.n >= 64 * workload.cores;
+}
+
+static bool takesStrips(const Search &search) {
+  return search.target.language == mcemm::Language::CUDA &&
+         getFragmentRows(search) != 0;
 }
 
 static double countStep(const DotLayout &dot) {
@@ -130,14 +142,21 @@ struct DotModel final : UnitModel {
     int64_t sum = problem.getSumBytes() * problem.products;
     double a = getStoredBytes(problem.a),
            b = getStoredBytes(problem.b) * double(problem.products);
-    double perK = dot.method == DotLayout::Fragments
-                      ? a * double(dot.vectors) / kFragmentSize +
-                            b * double(dot.outputsPerLane)
-                      : (dot.streamsB ? a : b) * double(dot.vectors) +
-                            (dot.streamsB ? b : a) *
-                                double(dot.outputsPerLane * dot.runs);
-    return {double(sum * dot.getSumsPerLane()), double(dot.runLength) * perK,
-            dot.partials > 1 ? dot.partials * s.tileM * s.tileN * sum : 0};
+    // NVIDIA's warps load only two strips of 16 rows at a time.
+    int64_t rowsOfB = target.hasFragments()
+                          ? dot.outputsPerLane
+                          : std::min(dot.outputsPerLane, 4 / problem.products);
+    double perK =
+        dot.method == DotLayout::Fragments
+            ? a * double(dot.vectors) / kFragmentSize + b * double(rowsOfB)
+            : (dot.streamsB ? a : b) * double(dot.vectors) +
+                  (dot.streamsB ? b : a) *
+                      double(dot.outputsPerLane * dot.runs);
+    return {double(sum * dot.getSumsPerLane()),
+            double(dot.runsTogether * dot.runLength) * perK,
+            dot.partials > 1
+                ? dot.partials * s.tileM * (s.tileN + dot.padding) * sum
+                : 0};
   }
 
   int64_t countUnrolled(const Schedule &s) const override {
@@ -150,19 +169,16 @@ struct DotModel final : UnitModel {
                   r.warpK || r.stages > 0 || r.paddingBytes > 0 ||
                   r.prefetch == true || r.relaxedPrecision == true ||
                   r.directB == true;
-    // NVIDIA's asynchronous copies stream a wide matrix as fast for any rows.
-    bool streams = target.language == mcemm::Language::CUDA &&
-                   !problem.b.format && problem.b.elementBytes <= 2 &&
-                   std::min(problem.a.alignBytes, problem.b.alignBytes) >=
-                       kMaxAccessBytes &&
-                   workload.n >= 64 * workload.cores;
-    return !shaped && (std::min(workload.getGroupRows(), workload.n) <=
-                           (streams ? 2 : kFewRows) ||
-                       getFragmentRows(search) != 0);
+    int64_t vectors = std::min(workload.getGroupRows(), workload.n);
+    return !shaped && (isStreamed(search) ? !problem.b.format && vectors <= 2
+                                          : vectors <= kFewRows ||
+                                                getFragmentRows(search) != 0);
   }
 
   Shapes listShapes(const Search &search) const override {
     const auto &[r, problem, target, workload] = search;
+    if (takesStrips(search))
+      return strips::listShapes(search, getVectors(search));
     llvm::SmallVector<int64_t> outputs{1, 2, 4, 8, 16, 32, 64, 128};
     if (problem.b.format)
       outputs.push_back(3);
@@ -188,12 +204,13 @@ struct DotModel final : UnitModel {
     // With fewer vectors in a tile, the matrix is read more often.
     if (dot.vectors < getVectors(search))
       return true;
+    if (takesStrips(search))
+      return strips::isAwkward(s, search);
     bool wantsFragments = getFragmentRows(search) != 0;
     if (wantsFragments || dot.method == DotLayout::Fragments)
       return wantsFragments != (dot.method == DotLayout::Fragments) ||
-             (target.hasFragments() ? dot.outputsPerLane > 2
-                                    : dot.outputsPerLane != dot.vectors / 4) ||
-             s.tileN > s.warpN || s.tileK > 4 * s.warpK || s.warpK > 256;
+             dot.outputsPerLane > 2 || s.tileN > s.warpN ||
+             s.tileK > 4 * s.warpK || s.warpK > 256;
 
     // Loads from many rows at once take registers that are better spent on
     // threads, and so do long runs of many vectors. But a shorter run of codes
@@ -240,6 +257,16 @@ struct DotModel final : UnitModel {
     // cache.
     return (dot.matrixRowsAlongK && dot.outputsPerLane > mostOutputs) ||
            dot.runs > 2;
+  }
+
+  int64_t getSensibleThreads(const Search &search) const override {
+    return takesStrips(search) ? strips::kMostThreads
+                               : UnitModel::getSensibleThreads(search);
+  }
+
+  double estimateCost(const Schedule &s, const Search &search) const override {
+    return takesStrips(search) ? strips::estimateCost(s, search)
+                               : UnitModel::estimateCost(s, search);
   }
 
   /// Lanes share out K according to the shape of the whole tile.

@@ -1,10 +1,16 @@
 //===- ModelLayout.cpp - How lanes share out dot products -----------------===//
 
-#include "mcemm/Schedule/Layout.h"
+#include "Model.h"
 
 #include <numeric>
 
 using namespace mcemm::gemm;
+
+bool mcemm::gemm::isMisaligned(const Format &format) {
+  const Format::Part &codes = format.parts.front();
+  return codes.element == Format::Element::Byte && format.blockLength > 1 &&
+         codes.elements % 4 != 0;
+}
 
 DotLayout mcemm::gemm::planDot(const Schedule &schedule, const Problem &problem,
                                const Target &target) {
@@ -59,6 +65,16 @@ DotLayout mcemm::gemm::planDot(const Schedule &schedule, const Problem &problem,
   int64_t depthPerLane = schedule.warpK / layout.lanesAlongK;
   layout.runLength = std::gcd(runLength, depthPerLane);
   layout.runs = depthPerLane / layout.runLength;
+  if (layout.method == DotLayout::Fragments && suitsTensorCores) {
+    // Neighbouring runs share the work on their scales.
+    constexpr int64_t kMostElements = 64;
+    if (matrix.format && !isMisaligned(*matrix.format) &&
+        strips::isCompact(matrix) &&
+        schedule.getSimdGroups() > strips::kFewWarps)
+      layout.runsTogether =
+          std::gcd(layout.runs, kMostElements / layout.runLength);
+    layout.padding = 4;
+  }
   layout.reducesLanes =
       target.hasFixedSimdWidth() && matrix.kind != Problem::Operand::Complex;
   layout.partials = schedule.tileK / schedule.warpK *

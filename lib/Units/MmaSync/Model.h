@@ -46,6 +46,8 @@ public:
   std::string explainWarp(const Target &) const override {
     return "the fewest reads of threadgroup memory that the registers allow";
   }
+  /// Whether it could multiply B without its zeros, given a schedule for that.
+  static bool canSkipZeros(const Problem &problem);
 
 protected:
   ~TensorCoreModel() = default;
@@ -54,8 +56,6 @@ protected:
   /// waits for device memory.
   virtual double countStepCycles(const Schedule &s,
                                  const Problem &problem) const = 0;
-  /// Whether it could multiply B without its zeros, given a schedule for that.
-  static bool canSkipZeros(const Problem &problem);
   /// Whether `s` also suits the transposed product.
   virtual bool fitsTransposed(const Schedule &s) const { return true; }
   /// Whether each step has sums of its own.
@@ -64,7 +64,6 @@ protected:
   static int64_t getFactorBytes(const Problem &problem);
   /// The threadgroup memory for the positions of a sparse B.
   static int64_t getPositionBytes(const Schedule &s, const Problem &problem);
-  static double getTypicalGroupRows(const Search &search);
   /// The bytes of the tiles of one step.
   static double getStepBytes(const Schedule &s, const Problem &problem);
   /// Gives `s` as many stages as fit, up to `most`, unless the request says.

@@ -174,8 +174,9 @@ double TensorCoreModel::estimateCost(const Schedule &s,
   // Bytes in a cycle: from device memory, and from the last cache to all cores
   // and to one.
   constexpr double kMemory = 1630, kCache = 8200, kCore = 61;
-  // Cycles: for a load to arrive, to start a cluster, and for a further launch.
-  constexpr double kLatency = 720, kCluster = 1000;
+  // Cycles: for a load to arrive, to start a cluster, to start a threadgroup
+  // where a persistent one would go on, and for a further launch.
+  constexpr double kLatency = 720, kCluster = 1000, kRestart = 4000;
   const auto &[r, problem, target, workload] = search;
   double launch = target.startsEarly ? 3500 : 6000;
   int64_t cluster = std::max<int64_t>(s.cluster, 1);
@@ -188,7 +189,8 @@ double TensorCoreModel::estimateCost(const Schedule &s,
   if (problem.grouped) {
     // Sizes vary, so that each group's last tile is half empty, and waves blur.
     constexpr double kLeastGroups = 8;
-    double rows = getTypicalGroupRows(search);
+    // With nothing known, this is for the groups that no range takes.
+    double rows = problem.m || r.hintM ? double(workload.getGroupRows()) : 512;
     tiles = (rows / double(s.tileM) + 0.5) *
             std::max(double(workload.m * workload.batch) / rows, kLeastGroups) *
             double(divideCeilSigned(workload.n, s.tileN) * s.splitK);
@@ -207,6 +209,8 @@ double TensorCoreModel::estimateCost(const Schedule &s,
   auto steps = double(divideCeilSigned(workload.k, s.tileK * s.splitK));
   double busy =
       waves * (steps * step + double(s.tileM * s.tileN * problem.products) / 8);
+  if (s.maxThreadgroups == INT32_MAX)
+    busy += waves * kRestart;
   double ownOfA = ofA / double(s.getClusterSide(1)),
          ownOfB = ofB / double(s.getClusterSide(0));
   // In a long run, each byte from the cache takes power that the clock lacks.
@@ -231,10 +235,4 @@ double TensorCoreModel::estimateCost(const Schedule &s,
   return combine({busy, cached / kCache, bytes / kMemory}) +
          (cluster > 1 ? kCluster : 0) +
          (s.splitK > 1 ? launch + results * double(s.splitK) / 540 : 0);
-}
-
-double TensorCoreModel::getTypicalGroupRows(const Search &search) {
-  const auto &[r, problem, target, workload] = search;
-  // With nothing known, this is for the groups that no range takes.
-  return problem.m || r.hintM ? double(workload.getGroupRows()) : 512;
 }

@@ -61,7 +61,9 @@ struct WgmmaModel final : TensorCoreModel {
   int64_t getThreads(const Schedule &s) const override {
     return (countConsumers(s) + 1) * kWarpgroupThreads;
   }
-  int64_t getSensibleThreads() const override { return 4 * kWarpgroupThreads; }
+  int64_t getSensibleThreads(const Search &) const override {
+    return 4 * kWarpgroupThreads;
+  }
 
   Error check(const ScheduleRequest &r) const override {
     if (r.prefetch == true)
@@ -215,12 +217,6 @@ struct WgmmaModel final : TensorCoreModel {
             listDepths(r, depths)};
   }
 
-  /// Many of their tiles are empty. The hardware deals out the others more
-  /// evenly than a fixed order would.
-  static bool hasSmallGroups(const Search &search) {
-    return search.problem.grouped && getTypicalGroupRows(search) <= 256;
-  }
-
   bool isAwkward(const Schedule &s, const Search &search) const override {
     const std::optional<Format> &format = search.problem.b.format;
     if (!format) {
@@ -242,8 +238,10 @@ struct WgmmaModel final : TensorCoreModel {
   void chooseStaging(Schedule &s, const Search &search) const override {
     const auto &[r, problem, target, workload] = search;
     s.directStore = r.directStore.value_or(false);
+    // With groups some tiles are empty. Threadgroups that took tiles in a fixed
+    // order would drift apart, and no longer find each other's loads in L2.
     s.maxThreadgroups = r.maxThreadgroups.value_or(
-        hasSmallGroups(search) ? INT32_MAX : workload.cores);
+        problem.grouped ? INT32_MAX : workload.cores);
     chooseStages(s, search, 8);
     s.splitK = 1;
     s.cluster = r.cluster.value_or(1);
@@ -340,10 +338,9 @@ struct WgmmaModel final : TensorCoreModel {
     say(llvm::formatv("maxThreadgroups {0}", s.maxThreadgroups),
         r.maxThreadgroups.has_value(),
         s.maxThreadgroups == INT32_MAX
-            ? "small groups leave many tiles empty, so each tile has its own"
+            ? "groups leave some tiles empty, so each tile has its own"
             : "one for each core, which loads its next tile while it stores "
-              "the "
-              "last");
+              "the last");
   }
 };
 } // namespace

@@ -9,6 +9,8 @@
 // CHECK-NEXT: %[[A:.+]] = ptx.ldmatrix %{{.+}} transposed : vector<4xi32>
 // CHECK-NEXT: %[[D:.+]] = ptx.mma bf16 %[[A]], %{{.+}}, %{{.+}} into
 // CHECK-NEXT: ptx.mma_sp bf16 %[[A]], %[[A]] positions %{{.+}} selector 1 into %[[D]]
+// CHECK-NEXT: %[[W:.+]] = ptx.and_or %{{.+}}, %{{.+}}, %{{.+}}
+// CHECK-NEXT: ptx.fma_pair f16 %[[W]], %{{.+}}, %{{.+}}
 func.func @warp(%i: index, %from: i64, %b: i32, %old: vector<4xf32>) -> vector<4xf32> {
   ptx.cp_async %i, %from, %i
   ptx.cp_async_commit
@@ -16,6 +18,8 @@ func.func @warp(%i: index, %from: i64, %b: i32, %old: vector<4xf32>) -> vector<4
   %a = ptx.ldmatrix %i transposed : vector<4xi32>
   %d = ptx.mma bf16 %a, %b, %b into %old : vector<4xi32>, vector<4xf32>
   %e = ptx.mma_sp bf16 %a, %a positions %i selector 1 into %d : vector<4xi32>, vector<4xi32>, vector<4xf32>
+  %w = ptx.and_or %i, %i, %i
+  %v = ptx.fma_pair f16 %w, %i, %i
   return %e : vector<4xf32>
 }
 

@@ -29,6 +29,7 @@ INSTRUCTIONS = {
     "mma": r'"mma\.',
     "sparse": r"(mma|mma_async)\.sp",
     "FP8": r"mma_async.*e[45]m",
+    "strips": r"Take strips",
 }
 
 # These take the place of rows of properties.py, so that most kernels reach the tensor cores.
@@ -64,11 +65,22 @@ AS_FP8 |= {
 }
 AS_SPARSE = NATIVE | {"weights": one_of("sparse_2_4"), "K": one_of(16, 64, 144, 384, 592)}
 AS_SPARSE |= {"tileK": one_of(None), "gated": one_of(None)}
+# And some to a few rows by strips of weights.
+AS_STRIPS = NATIVE | dict.fromkeys(SCHEDULE, one_of(None)) | {"layout": one_of(None)}
+AS_STRIPS |= {
+    "weights": one_of("mlx_affine", "mlx_affine", "q4_k", "mlx_nvfp4", "q5_0", "q2_k"),
+    "transpose": one_of("nt"),
+    "hintM": one_of(3, 16),
+    "hintN": one_of(1024, 6144, 14336, 128256),
+    "hintK": one_of(768, 1280, 4096),
+}
 
 
 def draw_config(rng):
     kernel = {"target": rng.choice(["sm_80", "sm_90", "sm_90"])}
-    for key, draw in (MEANING | SCHEDULE | rng.choice([{}] * 6 + [AS_FP8, AS_SPARSE])).items():
+    for key, draw in (
+        MEANING | SCHEDULE | rng.choice([{}] * 6 + [AS_FP8, AS_SPARSE, AS_STRIPS])
+    ).items():
         kernel[key] = draw(rng, kernel)
     # The warpgroups share out the columns of a column-major product, and the rows of a sparse B.
     if kernel["layout"] or (kernel["weights"] == "sparse_2_4" and rng.random() < 0.7):
@@ -81,7 +93,7 @@ def draw_config(rng):
     keys = {
         key: value
         for key, value in kernel.items()
-        if value is not None and (key in MEANING or rng.random() < share)
+        if value is not None and (key not in SCHEDULE or rng.random() < share)
     }
     return {"target": target, "kernels": [{"name": "product"} | keys]}
 

@@ -26,8 +26,8 @@ struct MSLKernel {
   /// Whole lines, or nothing.
   std::string comment;
   unsigned threads = 0;
-  /// For CUDA: the threadgroups in a cluster, and whether one of them shares
-  /// out all the registers of a core.
+  /// For CUDA: the threadgroups in a cluster, and whether one of them is
+  /// meant to have all the registers of a core.
   unsigned cluster = 1;
   bool takesAllRegisters = false;
   /// The buffers in binding order, then the ids.

@@ -55,6 +55,19 @@ static Function define(const std::string &name, StringRef comment,
           count};
 }
 
+/// A function of one `asm` statement that makes a word of three others.
+static Function defineOfWords(const std::string &name, StringRef comment,
+                              const std::string &text) {
+  return {name, formatv(R"(// {0}
+DEVICE uint {1}(uint a, uint b, uint c) {{
+  uint d;
+  asm("{2}" : "=r"(d) : "r"(a), "r"(b), "r"(c));
+  return d;
+}
+)",
+                        comment, name, text)};
+}
+
 /// `count` items, with a line break and `indent` after every `perLine`.
 static std::string list(int64_t count, int64_t perLine, StringRef indent,
                         function_ref<std::string(int64_t)> item) {
@@ -325,6 +338,16 @@ static Function defineInstruction(Operation *op) {
       .Case(
           [](AddressOp) { return Function{"shared_address", kSharedAddress}; })
       .Case([](WaitOp) { return Function{"mbarrier_wait", kWait}; })
+      .Case([](AndOrOp) {
+        return defineOfWords("and_or", "(a & b) | c, in one instruction.",
+                             "lop3.b32 %0, %1, %2, %3, 0xEA;");
+      })
+      .Case([](FmaPairOp fma) {
+        std::string type = Factor(fma.getElement()).name.str() + "x2";
+        return defineOfWords("fma_" + type,
+                             "a * b + c in each half, rounded once.",
+                             "fma.rn." + type + " %0, %1, %2, %3;");
+      })
       .Case([](CopyOp) {
         return define("cp_async",
                       "Starts to copy 16 bytes, of which only the first are "

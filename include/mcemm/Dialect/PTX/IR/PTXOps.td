@@ -96,6 +96,25 @@ def PTX_LoadMatricesOp : PTX_Op<"ldmatrix", [MemoryEffects<[MemRead]>]> {
       "$address (`transposed` $transposed^)? attr-dict `:` type($result)";
 }
 
+def PTX_AndOrOp : PTX_Op<"and_or", [Pure]> {
+  let summary = "`word & mask | bits`";
+  let description = [{
+    NVIDIA's compiler spends two instructions on that expression if `mask` and
+    `bits` are both constants.
+  }];
+  let arguments = (ins Index:$word, Index:$mask, Index:$bits);
+  let results = (outs Index:$result);
+  let assemblyFormat = "operands attr-dict";
+}
+
+def PTX_FmaPairOp : PTX_Op<"fma_pair", [Pure]> {
+  let summary = "`a * b + c` in each half of a word, rounded once";
+  let arguments = (ins TypeAttrOf<AnyTypeOf<[F16, BF16]>>:$element, Index:$a,
+                       Index:$b, Index:$c);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$element $a `,` $b `,` $c attr-dict";
+}
+
 // It reads memory only so that no pass moves it where some lanes do not go.
 def PTX_MmaOp : PTX_Op<"mma", [MemoryEffects<[MemRead]>,
                                AllTypesMatch<["sums", "result"]>]> {
