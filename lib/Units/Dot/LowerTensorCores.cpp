@@ -222,11 +222,11 @@ void TensorCoreDotUnit::multiplyRuns(tile::MmaOp op, Index k) {
       });
   };
 
-  if (strips == 1) {
-    load(b.index(0));
-    return multiply(b.index(0));
+  int64_t ahead = kStripsAhead / products;
+  if (strips <= ahead) {
+    b.unrolled("j", strips, load);
+    return b.unrolled("j", strips, multiply);
   }
-  int64_t ahead = std::min(kStripsAhead / products, strips - 1);
   b.commented(
       llvm::formatv("Take strips of 16 rows of B in turn, and load {0} ahead.",
                     ahead),

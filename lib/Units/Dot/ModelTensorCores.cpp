@@ -56,16 +56,17 @@ double strips::estimateCost(const Schedule &s, const Search &search) {
   double strips = double(s.warpN * problem.products) / kStripRows;
   double loadOfA = kLoadOfA * double(s.warpM) / kFragmentSize;
   double launch = s.splitK > 1 ? kLaunch : 0;
+  bool isFew = s.getSimdGroups() <= kFewWarps;
   // Small threadgroups hide most of each other's waits, if there are enough.
-  if (s.getSimdGroups() <= kFewWarps &&
-      s.warpN * problem.products <= 2 * s.warpM)
-    return launch + std::max(3 * kStart + share * steps * fullness *
-                                              (strips + loadOfA / 5),
-                             kStart + steps * (strips + loadOfA));
+  if (isFew && s.warpN * problem.products == 2 * s.warpM)
+    return launch +
+           std::max(std::min(share, 3.0) * kStart +
+                        share * steps * fullness * (strips + loadOfA / 5),
+                    kStart + steps * (strips + loadOfA));
   // Others wait for their own loads. Their threads take all the registers that
   // they may have, so that a core holds only 8 such warps, or one threadgroup.
   double waves =
       std::ceil(share / double(std::max<int64_t>(8 / s.getSimdGroups(), 1)));
-  double pace = 0.5 + 0.5 * fullness * share / waves;
+  double pace = isFew ? 1 : 0.5 + 0.5 * fullness;
   return launch + waves * (kStart + steps * (strips + loadOfA) * pace);
 }
