@@ -12,6 +12,7 @@
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -354,7 +355,39 @@ static LogicalResult sinkExpand(gemm::ReduceOp op, PatternRewriter &rewriter,
   return success();
 }
 
+/// A row of one element needs no threads to share it, as in a softmax over the
+/// first token of a sequence.
+static LogicalResult reduceSingles(gemm::ReduceOp op, PatternRewriter &rewriter,
+                                   Lineages &) {
+  Value first = op.getInputs().front();
+  if (getShape(first).back() != 1)
+    return failure();
+  Location loc = op.getLoc();
+  Sizes sizes = getSizes(rewriter, first);
+  sizes.pop_back();
+  Block &combiner = op.getCombiner().front();
+  auto build = [&](Value yielded) {
+    return createElementwise(rewriter, loc, sizes, [&](ValueRange at) {
+      SmallVector<Value> indices(at), arguments(op.getInitial());
+      indices.push_back(arith::ConstantIndexOp::create(rewriter, loc, 0));
+      for (Value input : op.getInputs())
+        arguments.push_back(gemm::ElementOp::create(rewriter, loc,
+                                                    getElementTypeOrSelf(input),
+                                                    input, indices, Value()));
+      IRMapping values;
+      values.map(combiner.getArguments(), arguments);
+      for (Operation &inner : combiner.without_terminator())
+        rewriter.clone(inner, values);
+      return values.lookupOrDefault(yielded);
+    });
+  };
+  rewriter.replaceOp(
+      op, llvm::map_to_vector(combiner.getTerminator()->getOperands(), build));
+  return success();
+}
+
 void importer::populateReductionPatterns(RewritePatternSet &patterns,
                                          Lineages &lineages) {
   addPattern(patterns, lineages, sinkExpand);
+  addPattern(patterns, lineages, reduceSingles);
 }

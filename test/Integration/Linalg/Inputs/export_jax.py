@@ -93,6 +93,7 @@ for batch in 1, 2:
     )
 export("attention", attention, x, *layer)
 export("block", block, x, gain, *layer, gain, (32, 48), (24, 32))
+export("block_of_one_token", block, (1, 1, 32), gain, *layer, gain, (32, 48), (24, 32))
 for name, fill in ("finite_mask", -1e9), ("infinite_mask", -jnp.inf):
     export(name, masked(fill), (2, 40, 8), (2, 3, 8), (2, 3, 8), (40, 3, "bool"))
 export(

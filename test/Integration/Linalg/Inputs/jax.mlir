@@ -1090,6 +1090,313 @@ func.func @block(%arg0: tensor<2x12x32xf32>, %arg1: tensor<32xf32>, %arg2: tenso
   return %123 : tensor<2x12x32xf32>
 }
 
+func.func @block_of_one_token(%arg0: tensor<1x1x32xf32>, %arg1: tensor<32xf32>, %arg2: tensor<32x2x8xf32>, %arg3: tensor<32x2x8xf32>, %arg4: tensor<32x2x8xf32>, %arg5: tensor<2x8x32xf32>, %arg6: tensor<32xf32>, %arg7: tensor<32x48xf32>, %arg8: tensor<24x32xf32>) -> tensor<1x1x32xf32> {
+  %c0_i32 = arith.constant 0 : i32
+  %cst = arith.constant 2.82842708 : f32
+  %cst_0 = arith.constant 1.000000e+00 : f32
+  %cst_1 = arith.constant 0xFF800000 : f32
+  %cst_2 = arith.constant -1.000000e+30 : f32
+  %cst_3 = arith.constant 9.99999997E-7 : f32
+  %cst_4 = arith.constant 3.200000e+01 : f32
+  %cst_5 = arith.constant 0.000000e+00 : f32
+  %0 = tensor.empty() : tensor<1x1x32xf32>
+  %1 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%arg0 : tensor<1x1x32xf32>) outs(%0 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.mulf %in, %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x32xf32>
+  %2 = tensor.empty() : tensor<1x1xf32>
+  %3 = linalg.fill ins(%cst_5 : f32) outs(%2 : tensor<1x1xf32>) -> tensor<1x1xf32>
+  %4 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1)>], iterator_types = ["parallel", "parallel", "reduction"]} ins(%1 : tensor<1x1x32xf32>) outs(%3 : tensor<1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.addf %out, %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1xf32>
+  %expanded = tensor.expand_shape %4 [[0], [1, 2]] output_shape [1, 1, 1] : tensor<1x1xf32> into tensor<1x1x1xf32>
+  %5 = tensor.empty() : tensor<1x1x1xf32>
+  %6 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%expanded : tensor<1x1x1xf32>) outs(%5 : tensor<1x1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.divf %in, %cst_4 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x1xf32>
+  %7 = tensor.empty() : tensor<1x1x1xf32>
+  %8 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%6 : tensor<1x1x1xf32>) outs(%7 : tensor<1x1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.addf %in, %cst_3 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x1xf32>
+  %9 = tensor.empty() : tensor<1x1x1xf32>
+  %10 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%8 : tensor<1x1x1xf32>) outs(%9 : tensor<1x1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = math.rsqrt %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x1xf32>
+  %11 = tensor.empty() : tensor<1x1x32xf32>
+  %12 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, 0)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%10 : tensor<1x1x1xf32>) outs(%11 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<1x1x32xf32>
+  %13 = tensor.empty() : tensor<1x1x32xf32>
+  %14 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%arg0, %12 : tensor<1x1x32xf32>, tensor<1x1x32xf32>) outs(%13 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.mulf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x32xf32>
+  %15 = tensor.empty() : tensor<1x1x32xf32>
+  %16 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%arg1 : tensor<32xf32>) outs(%15 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<1x1x32xf32>
+  %17 = tensor.empty() : tensor<1x1x32xf32>
+  %18 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%14, %16 : tensor<1x1x32xf32>, tensor<1x1x32xf32>) outs(%17 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.mulf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x32xf32>
+  %collapsed = tensor.collapse_shape %arg2 [[0], [1, 2]] : tensor<32x2x8xf32> into tensor<32x16xf32>
+  %collapsed_6 = tensor.collapse_shape %18 [[0, 1, 2]] : tensor<1x1x32xf32> into tensor<32xf32>
+  %19 = tensor.empty() : tensor<16xf32>
+  %20 = linalg.fill ins(%cst_5 : f32) outs(%19 : tensor<16xf32>) -> tensor<16xf32>
+  %21 = linalg.vecmat ins(%collapsed_6, %collapsed : tensor<32xf32>, tensor<32x16xf32>) outs(%20 : tensor<16xf32>) -> tensor<16xf32>
+  %collapsed_7 = tensor.collapse_shape %arg3 [[0], [1, 2]] : tensor<32x2x8xf32> into tensor<32x16xf32>
+  %22 = tensor.empty() : tensor<16xf32>
+  %23 = linalg.fill ins(%cst_5 : f32) outs(%22 : tensor<16xf32>) -> tensor<16xf32>
+  %24 = linalg.vecmat ins(%collapsed_6, %collapsed_7 : tensor<32xf32>, tensor<32x16xf32>) outs(%23 : tensor<16xf32>) -> tensor<16xf32>
+  %collapsed_8 = tensor.collapse_shape %arg4 [[0], [1, 2]] : tensor<32x2x8xf32> into tensor<32x16xf32>
+  %25 = tensor.empty() : tensor<16xf32>
+  %26 = linalg.fill ins(%cst_5 : f32) outs(%25 : tensor<16xf32>) -> tensor<16xf32>
+  %27 = linalg.vecmat ins(%collapsed_6, %collapsed_8 : tensor<32xf32>, tensor<32x16xf32>) outs(%26 : tensor<16xf32>) -> tensor<16xf32>
+  %expanded_9 = tensor.expand_shape %21 [[0, 1, 2]] output_shape [2, 1, 8] : tensor<16xf32> into tensor<2x1x8xf32>
+  %expanded_10 = tensor.expand_shape %24 [[0, 1, 2]] output_shape [2, 8, 1] : tensor<16xf32> into tensor<2x8x1xf32>
+  %28 = tensor.empty() : tensor<2x1x1xf32>
+  %29 = linalg.fill ins(%cst_5 : f32) outs(%28 : tensor<2x1x1xf32>) -> tensor<2x1x1xf32>
+  %30 = linalg.batch_matmul ins(%expanded_9, %expanded_10 : tensor<2x1x8xf32>, tensor<2x8x1xf32>) outs(%29 : tensor<2x1x1xf32>) -> tensor<2x1x1xf32>
+  %expanded_11 = tensor.expand_shape %30 [[0, 1], [2], [3]] output_shape [1, 2, 1, 1] : tensor<2x1x1xf32> into tensor<1x2x1x1xf32>
+  %31 = tensor.empty() : tensor<f32>
+  %32 = linalg.generic {indexing_maps = [affine_map<() -> ()>], iterator_types = []} outs(%31 : tensor<f32>) {
+  ^bb0(%out: f32):
+    linalg.yield %cst : f32
+  } -> tensor<f32>
+  %33 = tensor.empty() : tensor<1x2x1x1xf32>
+  %34 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> ()>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%32 : tensor<f32>) outs(%33 : tensor<1x2x1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<1x2x1x1xf32>
+  %35 = tensor.empty() : tensor<1x2x1x1xf32>
+  %36 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%expanded_11, %34 : tensor<1x2x1x1xf32>, tensor<1x2x1x1xf32>) outs(%35 : tensor<1x2x1x1xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.divf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x2x1x1xf32>
+  %37 = tensor.empty() : tensor<1x1xi32>
+  %38 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} outs(%37 : tensor<1x1xi32>) {
+  ^bb0(%out: i32):
+    linalg.yield %c0_i32 : i32
+  } -> tensor<1x1xi32>
+  %39 = tensor.empty() : tensor<1x1xi32>
+  %40 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} outs(%39 : tensor<1x1xi32>) {
+  ^bb0(%out: i32):
+    linalg.yield %c0_i32 : i32
+  } -> tensor<1x1xi32>
+  %41 = tensor.empty() : tensor<1x1xi1>
+  %42 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} ins(%38, %40 : tensor<1x1xi32>, tensor<1x1xi32>) outs(%41 : tensor<1x1xi1>) {
+  ^bb0(%in: i32, %in_27: i32, %out: i1):
+    %111 = arith.cmpi sge, %in, %in_27 : i32
+    linalg.yield %111 : i1
+  } -> tensor<1x1xi1>
+  %43 = tensor.empty() : tensor<1x2x1x1xi1>
+  %44 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%42 : tensor<1x1xi1>) outs(%43 : tensor<1x2x1x1xi1>) {
+  ^bb0(%in: i1, %out: i1):
+    linalg.yield %in : i1
+  } -> tensor<1x2x1x1xi1>
+  %45 = tensor.empty() : tensor<1x2x1x1xf32>
+  %46 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%44, %36 : tensor<1x2x1x1xi1>, tensor<1x2x1x1xf32>) outs(%45 : tensor<1x2x1x1xf32>) {
+  ^bb0(%in: i1, %in_27: f32, %out: f32):
+    %111 = arith.select %in, %in_27, %cst_2 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x2x1x1xf32>
+  %47 = tensor.empty() : tensor<1x2x1xf32>
+  %48 = linalg.fill ins(%cst_1 : f32) outs(%47 : tensor<1x2x1xf32>) -> tensor<1x2x1xf32>
+  %49 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel", "reduction"]} ins(%46 : tensor<1x2x1x1xf32>) outs(%48 : tensor<1x2x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.maximumf %out, %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x2x1xf32>
+  %expanded_12 = tensor.expand_shape %49 [[0], [1], [2, 3]] output_shape [1, 2, 1, 1] : tensor<1x2x1xf32> into tensor<1x2x1x1xf32>
+  %50 = tensor.empty() : tensor<1x2x1x1xf32>
+  %51 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%46, %expanded_12 : tensor<1x2x1x1xf32>, tensor<1x2x1x1xf32>) outs(%50 : tensor<1x2x1x1xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.subf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x2x1x1xf32>
+  %52 = tensor.empty() : tensor<1x2x1x1xf32>
+  %53 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%51 : tensor<1x2x1x1xf32>) outs(%52 : tensor<1x2x1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = math.exp %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x2x1x1xf32>
+  %54 = tensor.empty() : tensor<1x2x1xf32>
+  %55 = linalg.fill ins(%cst_5 : f32) outs(%54 : tensor<1x2x1xf32>) -> tensor<1x2x1xf32>
+  %56 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel", "reduction"]} ins(%53 : tensor<1x2x1x1xf32>) outs(%55 : tensor<1x2x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.addf %out, %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x2x1xf32>
+  %expanded_13 = tensor.expand_shape %56 [[0], [1], [2, 3]] output_shape [1, 2, 1, 1] : tensor<1x2x1xf32> into tensor<1x2x1x1xf32>
+  %57 = tensor.empty() : tensor<1x2x1x1xf32>
+  %58 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%53, %expanded_13 : tensor<1x2x1x1xf32>, tensor<1x2x1x1xf32>) outs(%57 : tensor<1x2x1x1xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.divf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x2x1x1xf32>
+  %expanded_14 = tensor.expand_shape %27 [[0, 1, 2, 3]] output_shape [1, 2, 8, 1] : tensor<16xf32> into tensor<1x2x8x1xf32>
+  %collapsed_15 = tensor.collapse_shape %58 [[0], [1], [2, 3]] : tensor<1x2x1x1xf32> into tensor<1x2x1xf32>
+  %59 = tensor.empty() : tensor<1x2x8x1xf32>
+  %60 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%collapsed_15 : tensor<1x2x1xf32>) outs(%59 : tensor<1x2x8x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<1x2x8x1xf32>
+  %61 = tensor.empty() : tensor<1x2x8x1xf32>
+  %62 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%expanded_14, %60 : tensor<1x2x8x1xf32>, tensor<1x2x8x1xf32>) outs(%61 : tensor<1x2x8x1xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.mulf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x2x8x1xf32>
+  %collapsed_16 = tensor.collapse_shape %62 [[0, 1, 2, 3]] : tensor<1x2x8x1xf32> into tensor<16xf32>
+  %expanded_17 = tensor.expand_shape %collapsed_16 [[0, 1, 2, 3]] output_shape [1, 1, 2, 8] : tensor<16xf32> into tensor<1x1x2x8xf32>
+  %63 = tensor.empty() : tensor<1x1x8x2xf32>
+  %64 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2, d3) -> (d0, d1, d3, d2)>, affine_map<(d0, d1, d2, d3) -> (d0, d1, d2, d3)>], iterator_types = ["parallel", "parallel", "parallel", "parallel"]} ins(%expanded_17 : tensor<1x1x2x8xf32>) outs(%63 : tensor<1x1x8x2xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<1x1x8x2xf32>
+  %65 = tensor.empty() : tensor<8x2x32xf32>
+  %66 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d1, d0, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%arg5 : tensor<2x8x32xf32>) outs(%65 : tensor<8x2x32xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<8x2x32xf32>
+  %collapsed_18 = tensor.collapse_shape %66 [[0, 1], [2]] : tensor<8x2x32xf32> into tensor<16x32xf32>
+  %collapsed_19 = tensor.collapse_shape %64 [[0, 1, 2, 3]] : tensor<1x1x8x2xf32> into tensor<16xf32>
+  %67 = tensor.empty() : tensor<32xf32>
+  %68 = linalg.fill ins(%cst_5 : f32) outs(%67 : tensor<32xf32>) -> tensor<32xf32>
+  %69 = linalg.vecmat ins(%collapsed_19, %collapsed_18 : tensor<16xf32>, tensor<16x32xf32>) outs(%68 : tensor<32xf32>) -> tensor<32xf32>
+  %expanded_20 = tensor.expand_shape %69 [[0, 1, 2]] output_shape [1, 1, 32] : tensor<32xf32> into tensor<1x1x32xf32>
+  %70 = tensor.empty() : tensor<1x1x32xf32>
+  %71 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%arg0, %expanded_20 : tensor<1x1x32xf32>, tensor<1x1x32xf32>) outs(%70 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.addf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x32xf32>
+  %72 = tensor.empty() : tensor<1x1x32xf32>
+  %73 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%71 : tensor<1x1x32xf32>) outs(%72 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.mulf %in, %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x32xf32>
+  %74 = tensor.empty() : tensor<1x1xf32>
+  %75 = linalg.fill ins(%cst_5 : f32) outs(%74 : tensor<1x1xf32>) -> tensor<1x1xf32>
+  %76 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1)>], iterator_types = ["parallel", "parallel", "reduction"]} ins(%73 : tensor<1x1x32xf32>) outs(%75 : tensor<1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.addf %out, %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1xf32>
+  %expanded_21 = tensor.expand_shape %76 [[0], [1, 2]] output_shape [1, 1, 1] : tensor<1x1xf32> into tensor<1x1x1xf32>
+  %77 = tensor.empty() : tensor<1x1x1xf32>
+  %78 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%expanded_21 : tensor<1x1x1xf32>) outs(%77 : tensor<1x1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.divf %in, %cst_4 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x1xf32>
+  %79 = tensor.empty() : tensor<1x1x1xf32>
+  %80 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%78 : tensor<1x1x1xf32>) outs(%79 : tensor<1x1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.addf %in, %cst_3 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x1xf32>
+  %81 = tensor.empty() : tensor<1x1x1xf32>
+  %82 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%80 : tensor<1x1x1xf32>) outs(%81 : tensor<1x1x1xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = math.rsqrt %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x1xf32>
+  %83 = tensor.empty() : tensor<1x1x32xf32>
+  %84 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, 0)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%82 : tensor<1x1x1xf32>) outs(%83 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<1x1x32xf32>
+  %85 = tensor.empty() : tensor<1x1x32xf32>
+  %86 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%71, %84 : tensor<1x1x32xf32>, tensor<1x1x32xf32>) outs(%85 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.mulf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x32xf32>
+  %87 = tensor.empty() : tensor<1x1x32xf32>
+  %88 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%arg6 : tensor<32xf32>) outs(%87 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<1x1x32xf32>
+  %89 = tensor.empty() : tensor<1x1x32xf32>
+  %90 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%86, %88 : tensor<1x1x32xf32>, tensor<1x1x32xf32>) outs(%89 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.mulf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x32xf32>
+  %collapsed_22 = tensor.collapse_shape %90 [[0, 1, 2]] : tensor<1x1x32xf32> into tensor<32xf32>
+  %91 = tensor.empty() : tensor<48xf32>
+  %92 = linalg.fill ins(%cst_5 : f32) outs(%91 : tensor<48xf32>) -> tensor<48xf32>
+  %93 = linalg.vecmat ins(%collapsed_22, %arg7 : tensor<32xf32>, tensor<32x48xf32>) outs(%92 : tensor<48xf32>) -> tensor<48xf32>
+  %expanded_23 = tensor.expand_shape %93 [[0, 1, 2]] output_shape [1, 1, 48] : tensor<48xf32> into tensor<1x1x48xf32>
+  %extracted_slice = tensor.extract_slice %expanded_23[0, 0, 0] [1, 1, 24] [1, 1, 1] : tensor<1x1x48xf32> to tensor<1x1x24xf32>
+  %extracted_slice_24 = tensor.extract_slice %expanded_23[0, 0, 24] [1, 1, 24] [1, 1, 1] : tensor<1x1x48xf32> to tensor<1x1x24xf32>
+  %94 = tensor.empty() : tensor<1x1x24xf32>
+  %95 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%extracted_slice : tensor<1x1x24xf32>) outs(%94 : tensor<1x1x24xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.negf %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x24xf32>
+  %96 = tensor.empty() : tensor<1x1x24xf32>
+  %97 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%95 : tensor<1x1x24xf32>) outs(%96 : tensor<1x1x24xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = math.exp %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x24xf32>
+  %98 = tensor.empty() : tensor<1x1x24xf32>
+  %99 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%97 : tensor<1x1x24xf32>) outs(%98 : tensor<1x1x24xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.addf %in, %cst_0 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x24xf32>
+  %100 = tensor.empty() : tensor<1x1x24xf32>
+  %101 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%99 : tensor<1x1x24xf32>) outs(%100 : tensor<1x1x24xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    %111 = arith.divf %cst_0, %in : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x24xf32>
+  %102 = tensor.empty() : tensor<1x1x24xf32>
+  %103 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%extracted_slice, %101 : tensor<1x1x24xf32>, tensor<1x1x24xf32>) outs(%102 : tensor<1x1x24xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.mulf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x24xf32>
+  %104 = tensor.empty() : tensor<1x1x24xf32>
+  %105 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%103, %extracted_slice_24 : tensor<1x1x24xf32>, tensor<1x1x24xf32>) outs(%104 : tensor<1x1x24xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.mulf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x24xf32>
+  %collapsed_25 = tensor.collapse_shape %105 [[0, 1, 2]] : tensor<1x1x24xf32> into tensor<24xf32>
+  %106 = tensor.empty() : tensor<32xf32>
+  %107 = linalg.fill ins(%cst_5 : f32) outs(%106 : tensor<32xf32>) -> tensor<32xf32>
+  %108 = linalg.vecmat ins(%collapsed_25, %arg8 : tensor<24xf32>, tensor<24x32xf32>) outs(%107 : tensor<32xf32>) -> tensor<32xf32>
+  %expanded_26 = tensor.expand_shape %108 [[0, 1, 2]] output_shape [1, 1, 32] : tensor<32xf32> into tensor<1x1x32xf32>
+  %109 = tensor.empty() : tensor<1x1x32xf32>
+  %110 = linalg.generic {indexing_maps = [affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>, affine_map<(d0, d1, d2) -> (d0, d1, d2)>], iterator_types = ["parallel", "parallel", "parallel"]} ins(%71, %expanded_26 : tensor<1x1x32xf32>, tensor<1x1x32xf32>) outs(%109 : tensor<1x1x32xf32>) {
+  ^bb0(%in: f32, %in_27: f32, %out: f32):
+    %111 = arith.addf %in, %in_27 : f32
+    linalg.yield %111 : f32
+  } -> tensor<1x1x32xf32>
+  return %110 : tensor<1x1x32xf32>
+}
+
 func.func @finite_mask(%arg0: tensor<2x40x8xf32>, %arg1: tensor<2x3x8xf32>, %arg2: tensor<2x3x8xf32>, %arg3: tensor<40x3xi1>) -> tensor<2x40x8xf32> {
   %cst = arith.constant 0xFF800000 : f32
   %cst_0 = arith.constant -1.000000e+09 : f32
