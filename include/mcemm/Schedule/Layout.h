@@ -156,6 +156,10 @@ struct DotLayout {
 DotLayout planDot(const Schedule &schedule, const Problem &problem,
                   const Target &target);
 
+/// A costly row of A, of up to so many bytes, is computed into threadgroup
+/// memory by a threadgroup of the dot unit that has so many SIMD-groups.
+constexpr int64_t kMostStagedRowBytes = 16384, kStagingSimdGroups = 8;
+
 } // namespace mcemm::gemm
 
 #endif // MCEMM_SCHEDULE_LAYOUT_H

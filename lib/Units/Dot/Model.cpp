@@ -67,6 +67,13 @@ static bool takesStrips(const Search &search) {
          getFragmentRows(search) != 0;
 }
 
+/// Whether a costly A is one row that can be computed into threadgroup memory.
+static bool stagesRow(const Problem &problem, const DotLayout &dot) {
+  return problem.a.isCostly && dot.streamsB && dot.vectors == 1 &&
+         dot.reducesLanes && problem.k &&
+         *problem.k * problem.a.elementBytes <= kMostStagedRowBytes;
+}
+
 static double countStep(const DotLayout &dot) {
   double depth = dot.runs * dot.runLength;
   if (dot.method == DotLayout::Fragments) {
@@ -223,6 +230,12 @@ struct DotModel final : UnitModel {
           format->maxRun);
       if (dot.runLength != run)
         return true;
+      if (stagesRow(problem, dot)) {
+        bool isNVIDIA = target.language == mcemm::Language::CUDA;
+        return s.getSimdGroups() != kStagingSimdGroups || dot.runs > 1 ||
+               dot.partials != (isNVIDIA && problem.k >= 4 * s.warpK ? 2 : 1) ||
+               s.warpN * problem.products != (isNVIDIA ? 4 : 2);
+      }
       // Narrow loads are many, so SIMD-groups should share them out.
       if (isMisaligned(*format) && dot.partials == 1 &&
           workload.k > 2 * s.tileK)
@@ -236,10 +249,11 @@ struct DotModel final : UnitModel {
         mostOutputs = 2;
       }
     } else if (dot.matrixRowsAlongK && dot.streamsB && workload.k >= 1024) {
-      // The work on each element of A should serve many rows of B.
+      // The work on each element of A should serve several rows of B, and many
+      // threads should share what comes before it.
       if (problem.a.isCostly && dot.vectors == 1)
-        return s.getSimdGroups() != 4 || s.tileN != s.warpN ||
-               s.warpN * problem.products != 8 ||
+        return s.getSimdGroups() != 8 || s.tileN != 2 * s.warpN ||
+               s.warpN * problem.products != 4 ||
                s.warpK * problem.b.elementBytes != kSimdWidth * kMaxAccessBytes;
       // As in MLX, four SIMD-groups take a few rows of B and share out K, so
       // that even a small matrix gives each core many threadgroups. For one

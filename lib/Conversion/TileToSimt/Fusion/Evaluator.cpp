@@ -108,18 +108,25 @@ Evaluator::lookThrough(Operation *view, const Position &at, int64_t width) {
 // Reads
 //===----------------------------------------------------------------------===//
 
+Value Evaluator::loadPiece(Value tensor, const Position &at, int64_t width,
+                           Value condition) {
+  Problem::Operand storage = describeOperand(tensor);
+  return simt::ReadOp::create(
+      b, getElementsType(getElementTypeOrSelf(tensor), width), tensor,
+      llvm::to_vector_of<Value>(at), condition, /*first=*/Value(),
+      /*end=*/Value(),
+      std::min(storage.alignBytes, width * storage.elementBytes));
+}
+
 Chunk Evaluator::load(Value tensor, const Position &at, int64_t width,
                       Value condition) {
-  Problem::Operand storage = describeOperand(tensor);
-  int64_t piece = std::gcd(width, getMaxLoadWidth(storage));
+  int64_t piece = std::gcd(width, getMaxLoadWidth(describeOperand(tensor)));
   Type type = getElementsType(getElementTypeOrSelf(tensor), piece);
-  auto readPiece = [&](Index offset) -> Value {
-    auto indices = llvm::to_vector_of<Value>(at);
+  auto readPiece = [&](Index offset) {
+    Position first = at;
     if (piece < width)
-      indices.back() = at.back() + offset;
-    return simt::ReadOp::create(
-        b, type, tensor, indices, condition, /*first=*/Value(), /*end=*/Value(),
-        std::min(storage.alignBytes, piece * storage.elementBytes));
+      first.back() = first.back() + offset;
+    return loadPiece(tensor, first, piece, condition);
   };
   std::string name =
       getElementName(tensor) + (width > 1 ? "_values" : "_value");

@@ -45,6 +45,11 @@ public:
   KernelBuilder &b;
   KernelBuilder host;
 
+protected:
+  /// Loads `width` stored elements at once.
+  mlir::Value loadPiece(mlir::Value tensor, const Position &at, int64_t width,
+                        mlir::Value condition);
+
 private:
   Chunk load(mlir::Value tensor, const Position &at, int64_t width,
              mlir::Value condition);

@@ -3,9 +3,13 @@
 #include "Fusion.h"
 #include "Rows.h"
 
+#include "mcemm/Schedule/Layout.h"
+#include "mcemm/Schedule/UnitModel.h"
 #include "mcemm/Support/Hints.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mcemm;
@@ -16,33 +20,38 @@ using tile::GridOp;
 /// So many elements take about as long to compute as a dispatch takes to start.
 constexpr double kMaxRepeatedElements = 1 << 19;
 
-/// Computes what `op` would have loaded.
-static Value computeRead(Evaluator &evaluator, ReadOp op) {
-  KernelBuilder &b = evaluator.b;
-  Value tensor = op.getMatrix();
+static int64_t countElements(Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.getNumElements() : 1;
+}
+
+/// Of neighbours that start at a multiple of their number.
+static int64_t getAlignment(Type type) {
+  return std::gcd(countElements(type) * getElementBytes(type), kMaxAccessBytes);
+}
+
+/// Gives what `op` would have loaded. `read` gives a scalar or a whole vector.
+static Value replaceRead(KernelBuilder &b, ReadOp op,
+                         function_ref<Value(Type, const Position &)> read) {
   Position at;
   for (Value index : op.getIndices())
     at.push_back(b.index(index));
-  auto vector = dyn_cast<VectorType>(op.getType());
-  int64_t width = vector ? vector.getNumElements() : 1;
-
-  auto whole = [&] {
-    return assemble(b, op.getType(), evaluator.read(tensor, at, width));
-  };
+  Type element = getElementTypeOrSelf(op.getType());
+  auto whole = [&] { return read(op.getType(), at); };
   auto oneByOne = [&] {
     return assemble(b, op.getType(), [&](Index e) {
       Position one = at;
       one.back() = one.back() + e;
       return b.choose(
           b.index(op.getFirst()) + e < b.index(op.getEnd()),
-          [&] { return evaluator.read(tensor, one, /*width=*/1)(b.index(0)); },
-          [&] { return b.zero(vector.getElementType()); });
+          [&] { return read(element, one); }, [&] { return b.zero(element); });
     });
   };
   auto inside = [&] {
     if (!op.getEnd())
       return whole();
-    return b.choose(b.index(op.getFirst()) + width <= b.index(op.getEnd()),
+    return b.choose(b.index(op.getFirst()) + countElements(op.getType()) <=
+                        b.index(op.getEnd()),
                     whole, oneByOne);
   };
   return b.choose(op.getCondition(), inside,
@@ -61,7 +70,15 @@ public:
   int64_t getLeastRows();
 
 private:
+  bool decodes();
+  bool isWorthStaging(int64_t otherBytes);
   bool isWorthRepeating();
+  /// Computes the tile's one row into threadgroup memory, and returns that.
+  Value stageRow(KernelBuilder &b);
+  /// Moves `b` to where all threads pass before the first read.
+  void goToStart(KernelBuilder &b);
+  /// The number in the tensor of row `r` of the tile, or of its last row.
+  Index getNumber(Evaluator &evaluator, Index r);
   /// Computes the plan for each row of the tile, and returns a way to get, for
   /// one of them, the value of each of its `broadcast`.
   std::function<SmallVector<Value>(Index row)> buildPrologue(KernelBuilder &b);
@@ -71,6 +88,7 @@ private:
   const RowPlan &plan;
   SmallVector<Operation *> views, accesses;
   std::optional<TilePlace> place;
+  bool isStaged = false;
 };
 } // namespace
 
@@ -99,10 +117,10 @@ bool OperandUse::shouldFuse(const FusedWork &work) {
                getElementTypeOrSelf(read.getType()) == type.getElementType();
       }))
     return false;
+  int64_t bytes = 0;
   if (!plan.steps.empty()) {
     if (!place)
       return false;
-    int64_t bytes = 0;
     for (Value step : plan.steps) {
       bytes += place->rows * getElementBytes(step.getType()) + kMaxAccessBytes;
       if (auto op = step.getDefiningOp<ReduceOp>())
@@ -111,18 +129,36 @@ bool OperandUse::shouldFuse(const FusedWork &work) {
     if (!hasRoom(grid, bytes))
       return false;
   }
-  return work.isLight() || isWorthRepeating();
+  isStaged = !work.isLight() && isWorthStaging(bytes);
+  return work.isLight() || isStaged || isWorthRepeating();
+}
+
+bool OperandUse::decodes() {
+  return llvm::any_of(collect<tile::ViewOp>(grid), [](tile::ViewOp view) {
+    return view.getMatrix().getDefiningOp<DecodeOp>();
+  });
+}
+
+/// Threads that decode weights have no time to spare. But where many
+/// SIMD-groups read the same row, they can share out the work on it beforehand.
+bool OperandUse::isWorthStaging(int64_t otherBytes) {
+  Schedule s = grid.getChoices();
+  ShapedType type = getShapedType(tensor);
+  if (!place || place->rows != 1 || !decodes() ||
+      !getUnitModel(s.unit).isForThinProducts() ||
+      s.getSimdGroups() < kStagingSimdGroups || s.tileN == s.warpN ||
+      s.splitK > 1 || !llvm::isPowerOf2_64(grid.getThreads()) ||
+      type.getShape().back() <= 0)
+    return false;
+  int64_t bytes = type.getShape().back() * getElementBytes(type);
+  return bytes <= kMostStagedRowBytes && hasRoom(grid, bytes + otherBytes);
 }
 
 /// Each threadgroup computes its part of the operand afresh. For costly work,
 /// that beats a dispatch of its own only in a small product, or for one row
 /// against weights whose decoding does not keep the threads busy already.
 bool OperandUse::isWorthRepeating() {
-  bool decodes =
-      llvm::any_of(collect<tile::ViewOp>(grid), [](tile::ViewOp view) {
-        return view.getMatrix().getDefiningOp<DecodeOp>();
-      });
-  if (place && place->rows == 1 && !decodes)
+  if (place && place->rows == 1 && !decodes())
     return true;
   ShapedType type = getShapedType(tensor);
   std::optional<int64_t> x = getConstantIntValue(grid.getCountX()),
@@ -142,15 +178,53 @@ int64_t OperandUse::getLeastRows() {
   return least;
 }
 
-std::function<SmallVector<Value>(Index)>
-OperandUse::buildPrologue(KernelBuilder &b) {
+void OperandUse::goToStart(KernelBuilder &b) {
   b.setInsertionPoint(place->block->findAncestorOpInBlock(*views.front()));
   // A unit may have built its first reads ahead of the view.
   for (Operation *access : accesses)
     if (Operation *top = place->block->findAncestorOpInBlock(*access);
         top && top->isBeforeInBlock(&*b.getInsertionPoint()))
       b.setInsertionPoint(top);
+}
 
+Index OperandUse::getNumber(Evaluator &evaluator, Index r) {
+  KernelBuilder &b = evaluator.b;
+  Index row = b.index(place->origin.back()) + r;
+  if (place->rowBound)
+    row = row.min(b.index(place->rowBound) - b.index(1));
+  Index number = b.index(0);
+  for (auto [dim, index] : llvm::enumerate(place->origin))
+    number = number * evaluator.getSize(tensor, dim) +
+             (dim + 1 == place->origin.size() ? row : b.index(index));
+  return number.named("row");
+}
+
+Value OperandUse::stageRow(KernelBuilder &b) {
+  goToStart(b);
+  Type element = getElementTypeOrSelf(tensor);
+  Value array = b.allocate(getElementName(tensor) + "_row",
+                           getShapedType(tensor).getShape().back(), element,
+                           gpu::AddressSpace::Workgroup);
+  b.commented("Compute the row once, for all the SIMD-groups.", [&] {
+    RowEvaluator evaluator(b, grid->getParentOp());
+    Team team(b, grid, int64_t(grid.getThreads()));
+    Index row = getNumber(evaluator, b.index(0));
+    evaluator.computeSteps(plan, team, row, /*keepsRows=*/true);
+    evaluator.forEachChunk(
+        tensor, team, row, [&](const Position &at, int64_t width) {
+          Type type = getElementsType(element, width);
+          Value values = assemble(b, type, evaluator.read(tensor, at, width));
+          simt::WriteOp::create(b, values, array, Value(at.back()),
+                                getAlignment(type));
+        });
+  });
+  gpu::BarrierOp::create(b);
+  return array;
+}
+
+std::function<SmallVector<Value>(Index)>
+OperandUse::buildPrologue(KernelBuilder &b) {
+  goToStart(b);
   auto threads = int64_t(grid.getThreads());
   RowEvaluator evaluator(b, grid->getParentOp());
   SmallVector<Value> values, arrays;
@@ -163,15 +237,8 @@ OperandUse::buildPrologue(KernelBuilder &b) {
                                     getElementTypeOrSelf(step),
                                     gpu::AddressSpace::Workgroup));
     team.forEachRow(place->rows, [&](Index r, Value isInTile) {
-      Index row = b.index(place->origin.back()) +
-                  (isInTile ? r.min(b.index(place->rows - 1)) : r);
-      if (place->rowBound)
-        row = row.min(b.index(place->rowBound) - b.index(1));
-      Index number = b.index(0);
-      for (auto [dim, index] : llvm::enumerate(place->origin))
-        number = number * evaluator.getSize(tensor, dim) +
-                 (dim + 1 == place->origin.size() ? row : b.index(index));
-      evaluator.computeSteps(plan, team, number.named("row"),
+      Index inTile = isInTile ? r.min(b.index(place->rows - 1)) : r;
+      evaluator.computeSteps(plan, team, getNumber(evaluator, inTile),
                              /*keepsRows=*/false);
       for (Value step : plan.broadcast)
         values.push_back(named(evaluator.known.at(step), "of_row"));
@@ -203,10 +270,19 @@ void OperandUse::fuse() {
     return;
   KernelBuilder b(accesses.front());
   std::function<SmallVector<Value>(Index)> getRowValues;
-  if (!plan.steps.empty())
+  Value staged;
+  if (isStaged)
+    staged = stageRow(b);
+  else if (!plan.steps.empty())
     getRowValues = buildPrologue(b);
 
   RowEvaluator evaluator(b, grid->getParentOp());
+  auto read = [&](Type type, const Position &at) -> Value {
+    if (!staged)
+      return assemble(b, type, evaluator.read(tensor, at, countElements(type)));
+    return ReadOp::create(b, type, staged, Value(at.back()), Value(), Value(),
+                          Value(), getAlignment(type));
+  };
   for (Operation *access : accesses) {
     auto op = cast<ReadOp>(access);
     b.setInsertionPoint(op);
@@ -215,7 +291,7 @@ void OperandUse::fuse() {
                plan.broadcast,
                getRowValues(b.index(op.getIndices().drop_back().back()))))
         evaluator.known[step] = value;
-    op.replaceAllUsesWith(computeRead(evaluator, op));
+    op.replaceAllUsesWith(replaceRead(b, op, read));
     op.erase();
   }
 }

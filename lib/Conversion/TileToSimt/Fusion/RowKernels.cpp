@@ -17,8 +17,6 @@ using namespace mcemm::gemm;
 using tile::GridOp;
 
 constexpr int64_t kThreads = 256;
-/// The length assumed of a row whose length is not known.
-constexpr int64_t kUsualLength = 4096;
 /// The chunks of a row that each thread should get, so that its loads overlap.
 constexpr int64_t kChunksPerThread = 4;
 

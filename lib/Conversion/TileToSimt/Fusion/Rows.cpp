@@ -3,6 +3,7 @@
 #include "Rows.h"
 
 #include "mcemm/Dialect/Gemm/Transforms/Storage.h"
+#include "mcemm/Schedule/Layout.h"
 #include "mcemm/Support/Hints.h"
 
 #include <numeric>
@@ -44,6 +45,15 @@ static RowPlan::Role getRoleOfRead(Operation *op, RowPlan::Role role) {
              : RowPlan::Unrelated;
 }
 
+/// Whether `op` reads a vector along the rows of its own results.
+static bool readsPerColumn(Operation *op) {
+  auto read = dyn_cast<ElementOp>(op);
+  return read && !read.getIndices().empty() &&
+         read.getIndices().back() == op->getBlock()->getArguments().back() &&
+         llvm::all_of(read.getTensor().getType().getShape().drop_back(),
+                      [](int64_t size) { return size == 1; });
+}
+
 static RowPlan::Role getRoleOfSource(Operation *view, RowPlan::Role role) {
   if (!isReshape(view))
     return RowPlan::Unrelated;
@@ -71,6 +81,11 @@ bool RowPlan::visitOp(Operation *op, Role role, Operation *pass) {
       continue;
     Value tensor = read.getOperand(0);
     Role its = getRoleOfRead(&read, role);
+    if (auto element = dyn_cast<ElementOp>(read);
+        element && element.getCondition())
+      conditional.insert(tensor);
+    else if (role == Row && readsPerColumn(&read) && !getFusedProducer(tensor))
+      perColumn.insert(tensor);
     if (!visit(tensor, its, pass))
       continue;
     reduces = true;
@@ -256,63 +271,95 @@ SmallVector<Value, 2> Team::reduce(ReduceOp op,
 constexpr int64_t kMaxTrips = 8;
 
 namespace {
-/// How a team goes over a row whose length is known.
+/// How a team goes over a row in an unrolled pass.
 struct Sweep {
   int64_t width, trips;
 
-  /// Nothing if the pass is a loop.
+  /// Nothing if the pass is a loop. Of a row whose length is not known, it
+  /// takes the usual length.
   static std::optional<Sweep> getUnrolled(int64_t length, const Team &team) {
-    if (ShapedType::isDynamic(length) || length == 0)
-      return std::nullopt;
+    if (ShapedType::isDynamic(length))
+      length = kUsualLength;
     int64_t width = std::gcd(length, kRowChunk);
     int64_t trips = llvm::divideCeilSigned(length, width * team.size);
-    return trips <= kMaxTrips ? std::optional(Sweep{width, trips})
-                              : std::nullopt;
+    return length > 0 && trips <= kMaxTrips ? std::optional(Sweep{width, trips})
+                                            : std::nullopt;
   }
 };
 } // namespace
 
-void RowEvaluator::forEachChunk(
-    Value tensor, const Team &team, Index row,
-    function_ref<void(const Position &, int64_t)> body) {
-  ShapedType type = getShapedType(tensor);
-  unsigned last = type.getRank() - 1;
-  Position at = locate(tensor, last, row);
+Position RowEvaluator::locateRow(Value tensor, Index row) {
+  Position at = locate(tensor, getShapedType(tensor).getRank() - 1, row);
   at.push_back(b.index(0));
-  auto visit = [&](Index column, int64_t width) {
-    at.back() = column;
-    body(at, width);
-  };
+  return at;
+}
 
-  int64_t length = type.getDimSize(last);
-  if (std::optional<Sweep> pass = Sweep::getUnrolled(length, team)) {
-    int64_t step = team.size * pass->width;
-    return b.unrolled("i", pass->trips, [&](Index i) {
-      Index column = (i * step + team.member * pass->width).named("col");
-      b.when(length % step != 0 ? column < length : nullptr, [&] {
-        trip.emplace(Trip{i, column, length, b.getInsertionBlock()});
-        visit(column, pass->width);
-        trip.reset();
-      });
+int64_t RowEvaluator::sweep(Value tensor, const Team &team, Position at,
+                            ChunkBody body) {
+  int64_t length = getShapedType(tensor).getShape().back();
+  bool isKnown = ShapedType::isStatic(length);
+  std::optional<Sweep> pass = Sweep::getUnrolled(length, team);
+  if (!pass || (!isKnown && kept.empty()))
+    return 0;
+  int64_t step = team.size * pass->width;
+  Index end = getSize(tensor, at.size() - 1);
+  b.unrolled("i", pass->trips, [&](Index i) {
+    Index column = (i * step + team.member * pass->width).named("col");
+    Value isInside = !isKnown             ? column + pass->width <= end
+                     : length % step != 0 ? column < length
+                                          : nullptr;
+    b.when(isInside, [&] {
+      trip.emplace(Trip{i, column, length, pass->width, b.getInsertionBlock()});
+      at.back() = column;
+      body(at, pass->width);
+      trip.reset();
     });
-  }
-  Index end = getSize(tensor, last),
+  });
+  return isKnown ? length : kUsualLength;
+}
+
+void RowEvaluator::forEachChunk(Value tensor, const Team &team, Index row,
+                                ChunkBody body) {
+  Position at = locateRow(tensor, row);
+  int64_t done = sweep(tensor, team, at, body);
+  if (done == getShapedType(tensor).getShape().back())
+    return;
+  auto loop = [&](Index begin, Index end, int64_t width) {
+    team.forEachColumn(begin, end, width, [&](Index column) {
+      at.back() = column;
+      body(at, width);
+    });
+  };
+  Index end = getSize(tensor, at.size() - 1),
         whole = (end / kRowChunk * kRowChunk).named("whole");
-  team.forEachColumn(b.index(0), whole, kRowChunk,
-                     [&](Index column) { visit(column, kRowChunk); });
-  team.forEachColumn(whole, end, 1, [&](Index column) { visit(column, 1); });
+  loop(b.index(done), whole, kRowChunk);
+  loop(whole, end, 1);
 }
 
 void RowEvaluator::computeSteps(const RowPlan &plan, const Team &team,
                                 Index row, bool keepsRows) {
-  for (Value tensor : plan.reread) {
+  SetVector<Value> wanted = plan.reread;
+  wanted.insert_range(plan.perColumn);
+  for (Value tensor : keepsRows ? wanted.getArrayRef() : ArrayRef<Value>()) {
     ShapedType type = getShapedType(tensor);
     std::optional<Sweep> pass =
         Sweep::getUnrolled(type.getShape().back(), team);
-    if (keepsRows && pass && !type.getElementType().isInteger(1))
-      kept[tensor].elements =
-          Registers(b, getElementName(tensor) + "_kept",
-                    {pass->trips, pass->width}, type.getElementType());
+    if (!pass || type.getElementType().isInteger(1))
+      continue;
+    Kept &own = kept[tensor];
+    own.holdsVectors =
+        !getFusedProducer(tensor) &&
+        getMaxLoadWidth(describeOperand(tensor)) % pass->width == 0;
+    int64_t piece = own.holdsVectors ? pass->width : 1;
+    own.elements = Registers(b, getElementName(tensor) + "_kept",
+                             {pass->trips, pass->width / piece},
+                             getElementsType(type.getElementType(), piece));
+    // Loads that start together wait for memory only once.
+    if (!getFusedProducer(tensor) && !plan.conditional.contains(tensor))
+      sweep(
+          tensor, team,
+          locateRow(tensor, plan.perColumn.contains(tensor) ? b.index(0) : row),
+          [&](const Position &at, int64_t width) { read(tensor, at, width); });
   }
 
   for (Value step : plan.steps) {
@@ -345,13 +392,20 @@ Chunk RowEvaluator::read(Value tensor, const Position &at, int64_t width) {
     return [element](Index) { return element; };
   if (!trip || !kept.contains(tensor) || b.getInsertionBlock() != trip->body ||
       getShapedType(tensor).getShape().back() != trip->length ||
-      Value(at.back()) != Value(trip->column) ||
-      width != std::gcd(trip->length, kRowChunk))
+      Value(at.back()) != Value(trip->column) || width != trip->width)
     return Evaluator::read(tensor, at, width);
 
   Registers elements = kept[tensor].elements;
   Index i = trip->number;
-  if (!std::exchange(kept[tensor].isFilled, true)) {
+  bool isFilled = std::exchange(kept[tensor].isFilled, true);
+  if (kept[tensor].holdsVectors) {
+    if (!isFilled)
+      elements.store(b, loadPiece(tensor, at, width, nullptr), {i, b.index(0)});
+    return [this, elements, i](Index e) {
+      return b.extract(elements.load(b, {i, b.index(0)}), e);
+    };
+  }
+  if (!isFilled) {
     Chunk chunk = Evaluator::read(tensor, at, width);
     b.unrolled("e", width,
                [&](Index e) { elements.store(b, chunk(e), {i, e}); });

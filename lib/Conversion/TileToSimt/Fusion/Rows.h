@@ -29,6 +29,10 @@ struct RowPlan {
   llvm::SetVector<mlir::Value> broadcast;
   /// The tensors of which more than one pass over a row reads just that row.
   llvm::SetVector<mlir::Value> reread;
+  /// The stored vectors that have an element for each column, such as a gain.
+  llvm::SetVector<mlir::Value> perColumn;
+  /// The tensors that are read only under a condition, somewhere.
+  llvm::DenseSet<mlir::Value> conditional;
 
 private:
   /// These return whether there is a marked reduction on the way.
@@ -82,14 +86,15 @@ class RowEvaluator : public Evaluator {
 public:
   using Evaluator::Evaluator;
 
-  /// Computes the steps of `plan` for `row`. With `keepsRows`, a row that fits
-  /// in the team's registers is read only once.
+  /// Computes the steps of `plan` for `row`. With `keepsRows`, as much of a row
+  /// as fits in the team's registers is loaded only once, and all at the start.
   void computeSteps(const RowPlan &plan, const Team &team, Index row,
                     bool keepsRows);
+
+  using ChunkBody = llvm::function_ref<void(const Position &at, int64_t width)>;
   /// Builds `body` for this thread's chunks of `row` of `tensor`.
-  void forEachChunk(
-      mlir::Value tensor, const Team &team, Index row,
-      llvm::function_ref<void(const Position &at, int64_t width)> body);
+  void forEachChunk(mlir::Value tensor, const Team &team, Index row,
+                    ChunkBody body);
 
   Chunk read(mlir::Value tensor, const Position &at, int64_t width) override;
 
@@ -97,8 +102,16 @@ public:
   llvm::DenseMap<mlir::Value, mlir::Value> known;
 
 private:
+  /// Builds `body` for the first columns in an unrolled pass, if there is to be
+  /// one, and returns how many they are.
+  int64_t sweep(mlir::Value tensor, const Team &team, Position at,
+                ChunkBody body);
+  Position locateRow(mlir::Value tensor, Index row);
+
   struct Kept {
+    /// By trip; and by element, unless each chunk is loaded as one vector.
     Registers elements;
+    bool holdsVectors = false;
     bool isFilled = false;
   };
   llvm::DenseMap<mlir::Value, Kept> kept;
@@ -106,7 +119,7 @@ private:
   /// The trip of an unrolled pass over a row that is being built.
   struct Trip {
     Index number, column;
-    int64_t length;
+    int64_t length, width;
     mlir::Block *body;
   };
   std::optional<Trip> trip;
@@ -114,6 +127,8 @@ private:
 
 /// The elements that a thread takes from a row at once, as in MLX's norms.
 constexpr int64_t kRowChunk = 4;
+/// The length assumed of a row whose length is not known.
+constexpr int64_t kUsualLength = 4096;
 
 } // namespace mcemm::gemm
 
