@@ -25,6 +25,18 @@ bool mcemm::gemm::isAttentionField(StringRef key) {
                             key);
 }
 
+static bool isThin(Unit unit) { return getUnitModel(unit).isForThinProducts(); }
+
+bool mcemm::gemm::usesTeams(const Schedule &s) { return isThin(s.unit); }
+
+int64_t mcemm::gemm::getSliceMultiple(const Schedule &s) {
+  if (!usesTeams(s))
+    return s.tileN;
+  // Teams stop at the end of a slice, once they have taken what they loaded.
+  TeamLayout layout = planTeams(s.tileN, s.tileK, s.getThreads());
+  return layout.teams * layout.batch;
+}
+
 static int64_t countThreadgroupBytes(const Schedule &s,
                                      const AttentionPlan &plan, int64_t parts) {
   auto staged = [&](int64_t slots, int64_t rows, int64_t columns) {
@@ -47,6 +59,16 @@ static int64_t countThreadgroupBytes(const Schedule &s,
   return bytes;
 }
 
+/// What a lane of a team holds in a product: a run of f32 for each row, and a
+/// batch of runs of K or V.
+static double countTeamBytes(const Schedule &s, const AttentionPlan &plan,
+                             const AttentionProblem &problem) {
+  TeamLayout layout = planTeams(
+      s.tileN, std::max(plan.keyWidth, plan.valueWidth), s.getThreads());
+  return kMinRun * (double(s.tileM * kSumBytes) +
+                    double(layout.batch) * getStoredBytes(problem.cache));
+}
+
 static int64_t estimateRegisters(const Schedule &s, const AttentionPlan &plan,
                                  const AttentionProblem &problem) {
   bool isStaggered = plan.route == AttentionPlan::Staggered;
@@ -54,7 +76,7 @@ static int64_t estimateRegisters(const Schedule &s, const AttentionPlan &plan,
   if (plan.holdsQueries)
     row += plan.keyWidth * plan.stagedBytes;
   // Each column has a total; or else the last block's weights are still in use.
-  if (!plan.holdsWeights || isStaggered)
+  if (plan.sharesRows || isStaggered)
     row += s.tileN * (isStaggered ? plan.stagedBytes : kSumBytes);
   int64_t inTransit = 0;
   if (s.stages > 0 && plan.copier == StagingLayout::Threads)
@@ -65,6 +87,8 @@ static int64_t estimateRegisters(const Schedule &s, const AttentionPlan &plan,
   double stored = getStoredBytes(problem.cache) *
                   (plan.isSwizzled && problem.cache.format ? 2 : 1);
   double bytes = double(s.tileM * row) + double(s.tileN * inTransit) * stored;
+  if (usesTeams(s))
+    bytes += double(s.getThreads()) * countTeamBytes(s, plan, problem);
   return countRegisters(
       bytes / double(s.getThreads() - (isStaggered ? kWarpgroupThreads : 0)));
 }
@@ -105,6 +129,9 @@ AttentionPlan mcemm::gemm::planAttention(const Schedule &s,
   AttentionPlan plan{};
   plan.keyWidth = llvm::alignTo(problem.headDim, step);
   plan.valueWidth = llvm::alignTo(problem.headDimV, step);
+  if (usesTeams(s))
+    for (int64_t *width : {&plan.keyWidth, &plan.valueWidth})
+      *width = int64_t(llvm::PowerOf2Ceil(*width));
 
   StagingLayout staging = planCache(s, problem);
   plan.isSwizzled = staging.isSwizzled;
@@ -120,6 +147,7 @@ AttentionPlan mcemm::gemm::planAttention(const Schedule &s,
 
   plan.holdsQueries = plan.holdsWeights =
       model.getAttentionTraits(s).takesAFromRegisters;
+  plan.sharesRows = !plan.holdsWeights && !usesTeams(s);
   if (estimateRegisters(s, plan, problem) >
           countMostRegisters(s, plan, target) &&
       plan.isSwizzled)
@@ -143,10 +171,11 @@ AttentionPlan mcemm::gemm::planAttention(const Schedule &s,
   return plan;
 }
 
-/// Whether threads must load K and V, for any unit to multiply them.
-static bool needsStaging(const AttentionProblem &problem) {
-  return problem.cache.format || !problem.cache.contiguous ||
-         problem.pageSize > 0;
+/// Whether K and V must go through threadgroup memory to reach `unit`.
+static bool needsStaging(Unit unit, const AttentionProblem &problem) {
+  return getUnitModel(unit).canStage() &&
+         (problem.cache.format || !problem.cache.contiguous ||
+          problem.pageSize > 0);
 }
 
 /// `shape`, with what the user set, and the other sizes made to fit that.
@@ -182,8 +211,8 @@ static ScheduleRequest apply(const ScheduleRequest &user, Unit unit,
         problem.hasLengths ? INT32_MAX : r.cores.value_or(target.cores));
   }
   // Only who asks for a unit gets more stages than its shapes have.
-  r.stages = r.stages.value_or(
-      std::max<int64_t>(shape.stages, user.unit && needsStaging(problem)));
+  r.stages = r.stages.value_or(std::max<int64_t>(
+      shape.stages, user.unit && needsStaging(unit, problem)));
   if (!r.paddingBytes) {
     r.paddingBytes = kMaxAccessBytes;
     if (r.stages == 0 || llvm::errorToBool(model.check(r)))
@@ -191,6 +220,23 @@ static ScheduleRequest apply(const ScheduleRequest &user, Unit unit,
   }
   r.splitK = r.swizzle = 1;
   return r;
+}
+
+static Error checkTeams(const Schedule &s, const AttentionProblem &problem,
+                        const Target &target) {
+  constexpr int64_t kMostColumns = kSimdWidth * kMinRun;
+  if (!target.hasFixedSimdWidth() ||
+      std::max(problem.headDim, problem.headDimV) > kMostColumns)
+    return refuse("unit",
+                  "unit is dot, which computes attention only for heads of up "
+                  "to {0}, on a target whose SIMD width is known",
+                  kMostColumns);
+  if (s.warpN != s.tileN || !TeamLayout::suits(s.tileM, s.tileN, kMostColumns))
+    return refuse("unit",
+                  "unit is dot, which needs a tileM of 1, 2 or 4, and a tileN "
+                  "that equals warpN and is a multiple of {0}",
+                  kSimdWidth);
+  return Error::success();
 }
 
 /// Checks each of the two products as one of its own.
@@ -201,11 +247,14 @@ static Expected<Schedule> complete(ScheduleRequest r,
   product.a.format = product.b.format = std::nullopt;
   if (Error error = checkFit(r, product, target))
     return error;
-  if (r.stages == 0 && needsStaging(problem))
+  if (r.stages == 0 && needsStaging(*r.unit, problem))
     return refuse("stages", "stages is 0, but K and V in pages or in a format "
                             "must be staged; 1 would work");
   r.tileK = r.warpK = r.unroll.value_or(1);
   Schedule s = *r.getIfComplete();
+  if (Error error =
+          usesTeams(s) ? checkTeams(s, problem, target) : Error::success())
+    return error;
   AttentionPlan plan = planAttention(s, problem, target);
   s.tileK = s.warpK = plan.keyWidth;
   if (s.prefetch && plan.copier != StagingLayout::Threads)
@@ -257,6 +306,9 @@ listLegal(const ScheduleRequest &request, bool isForFewRows,
   };
   for (Unit unit :
        request.unit ? llvm::ArrayRef(*request.unit) : target.units) {
+    // The dot unit suits only the fewest rows, whose range asks for it.
+    if (isThin(unit) && !request.unit)
+      continue;
     auto shapes = getUnitModel(unit).listAttentionShapes(isForFewRows);
     if (shapes.empty() && request.unit)
       shapes = getUnitModel(unit).listAttentionShapes(/*isForFewRows=*/false);
@@ -347,6 +399,18 @@ mcemm::gemm::chooseAttentionSchedule(const ScheduleRequest &request,
       return own;
     own->end = range.end;
     choice->ranges.push_back(std::move(*own));
+  }
+  // The fewest rows would fill no more than half of an 8x8 matrix.
+  if (!request.ranges && isOpen && target.hasFragments() &&
+      getUnitModel(choice->ranges.front().schedule.unit).getFragmentSide() ==
+          kFragmentSize) {
+    ScheduleRequest dots;
+    dots.unit = *llvm::find_if(target.units, isThin);
+    if (std::optional<Choice> own = llvm::expectedToOptional(
+            chooseFor(dots, /*isForFewRows=*/true, problem, target))) {
+      own->end = {TeamLayout::kMostVectors};
+      choice->ranges.insert(choice->ranges.begin(), std::move(*own));
+    }
   }
   int64_t slices = request.splitK.value_or(kAutoSplitK);
   if (slices == kAutoSplitK)

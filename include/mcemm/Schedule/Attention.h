@@ -28,6 +28,32 @@ struct AttentionProblem {
   bool hasAlignedQueries = false;
 };
 
+/// How the dot unit reads a block of K or V: a team of lanes takes a row, and
+/// each lane a run of `kMinRun` elements.
+struct TeamLayout {
+  /// Of the block.
+  int64_t rows;
+  /// The lanes of a team, the teams, and the rows that each loads at once.
+  int64_t lanes, teams, batch;
+
+  /// The most rows of Q. A lane has a run of each in its registers.
+  static constexpr int64_t kMostVectors = 4;
+  /// Scores pass through threadgroup memory with so much padding in a row, and
+  /// sums so many columns at a time.
+  static constexpr int64_t kPadding = 8, kColumnsAtOnce = 64;
+
+  /// Whether so many `vectors` can be multiplied by a block of that shape.
+  static bool suits(int64_t vectors, int64_t rows, int64_t columns);
+};
+
+TeamLayout planTeams(int64_t rows, int64_t columns, int64_t threads);
+
+/// Whether threads load K and V straight into their products, in teams.
+bool usesTeams(const Schedule &schedule);
+
+/// The keys of a slice are a multiple of this, which divides those of a step.
+int64_t getSliceMultiple(const Schedule &schedule);
+
 /// What follows from a schedule.
 struct AttentionPlan {
   /// The columns of the tiles of K and V. Those past a head's size are zeros.
@@ -52,8 +78,10 @@ struct AttentionPlan {
   /// The size of an element in threadgroup memory, and the elements of padding.
   int64_t stagedBytes, padding;
   /// Whether products take Q, and the weights, from registers. If not, they go
-  /// through threadgroup memory. Only then may SIMD-groups share a row.
+  /// through threadgroup memory.
   bool holdsQueries, holdsWeights;
+  /// Whether a row's scores lie in threads that cannot shuffle with each other.
+  bool sharesRows;
   /// Whether a threadgroup that takes tiles in turn copies Q a tile ahead.
   bool copiesQueriesAhead;
   Resources used;

@@ -120,7 +120,8 @@ static FailureOr<std::unique_ptr<HeldTile>>
 createWithLayout(HeldTiles &tiles, ArrayRef<Value> group, GridOp grid) {
   auto type = cast<TileType>(group.front().getType());
   UnitLowering unit = getUnitLowering(type.getLayout().getUnit());
-  if (unit.withElements && llvm::any_of(group, needsElements))
+  bool isReplaced = unit.withElements && llvm::any_of(group, needsElements);
+  if (isReplaced)
     unit = *unit.withElements;
   SmallVector<MmaOp> multiplies = getSources<MmaOp>(group);
   if (!unit.hasElements) {
@@ -146,8 +147,12 @@ createWithLayout(HeldTiles &tiles, ArrayRef<Value> group, GridOp grid) {
   for (MmaOp op : llvm::reverse(multiplies)) {
     request = ScheduleRequest::exactly(s = type.getSchedule(op.getDepth()));
     request.stages.reset();
+    Problem checked = problem = describeFactors(op);
+    // What a format asks of a step concerns only a unit's usual lowering.
+    if (isReplaced)
+      checked.b.format.reset();
     if (!error)
-      error = checkFit(request, problem = describeFactors(op), getTarget(grid));
+      error = checkFit(request, checked, getTarget(grid));
   }
   Location loc = group.front().getLoc();
   if (error)

@@ -295,5 +295,7 @@ create(const MultiplyUnit::Context &context) {
 }
 
 namespace mcemm::gemm {
-extern const UnitLowering kDotLowering{create};
+extern const UnitLowering kDotLowering{create, /*hasElements=*/false,
+                                       /*takesTile=*/nullptr,
+                                       &kTeamDotLowering};
 } // namespace mcemm::gemm

@@ -129,6 +129,9 @@ createCodeDotUnit(const MultiplyUnit::Context &context);
 std::unique_ptr<MultiplyUnit>
 createMatrixDotUnit(const MultiplyUnit::Context &context);
 
+/// For a tile that is computed on, as in attention.
+extern const UnitLowering kTeamDotLowering;
+
 } // namespace mcemm::gemm
 
 #endif // MCEMM_LIB_UNITS_DOT_LOWER_H

@@ -9,6 +9,7 @@
 #include "Model.h"
 
 #include "../MmaSync/Model.h"
+#include "mcemm/Schedule/Attention.h"
 
 using namespace mcemm::gemm;
 using namespace mcemm::gemm::cost;
@@ -300,6 +301,21 @@ struct DotModel final : UnitModel {
         // It needs many loads in flight: many SIMD-groups, or two runs in each.
         kSimdGroupsPerCore * (6.0 / std::min<double>(dot.runs, 2))};
   }
+
+  /// Each SIMD-group has a row. Long steps spread the cost of adding up.
+  llvm::SmallVector<AttentionShape> listAttentionShapes(bool) const override {
+    constexpr Split kRows{TeamLayout::kMostVectors, 1};
+    return {{kRows, {256, 256}, /*stages=*/0}, {kRows, {128, 128}, 0}};
+  }
+
+  AttentionTraits getAttentionTraits(const Schedule &s) const override {
+    int64_t row = s.tileN + TeamLayout::kPadding +
+                  s.getSimdGroups() * TeamLayout::kColumnsAtOnce;
+    return {/*takesAFromRegisters=*/false,
+            s.tileM * row * int64_t(sizeof(float)), /*rowsPerCore=*/128};
+  }
+
+  int64_t getFragmentSide() const override { return kSimdWidth; }
 
   StringRef explainUnit() const override {
     return "with so few rows, the time goes in reading the other operand once";

@@ -34,9 +34,9 @@ func.func @online_softmax(%q: !t, %k: !t, %v: !t, %s: f32) -> !t {
 // CHECK:         tile.scatter {{.*}} columns 64 to 65
 // CHECK:         tile.scatter {{.*}} columns 65 to 66
 // CHECK:       tile.compute {{.*}} -> tensor<1x4x1x64xf16>
-// CHECK:         tile.grid "_to_32_rows"
+// CHECK:         tile.grid "_to_4_rows" {{.*}} schedule<unit = dot
 // CHECK:           tile.mma
-// CHECK:         tile.grid "_merge_to_32_rows"
+// CHECK:         tile.grid "_merge_to_4_rows"
 // CHECK:           simt.read %[[PARTIALS]]
 func.func @few_rows(%q: !q, %k: !k, %s: f32) -> !q {
   %o = gemm.attention %q, %k, %k scale %s : !q, !k, !k -> !q

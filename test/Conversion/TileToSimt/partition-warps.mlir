@@ -86,8 +86,8 @@ func.func @half_a_fragment(%i: index, %a: tensor<8x32xf32>) {
 func.func @no_elements(%i: index, %a: tensor<8x32xf32>) {
   %d = tile.compute sizes [%i, %i] -> tensor<8x8xf32> {
     tile.grid [%i, %i, %i] threads 32 body(%x: index, %y: index, %z: index) {
+      // expected-error @below {{cannot be copied or computed on}}
       %zeros = tile.zero : !sums
-      // expected-error @below {{has no lowering for these layouts}}
       %same = tile.map %zeros : !sums -> !sums body(%e: f32) {
         tile.yield %e : f32
       }
@@ -167,10 +167,10 @@ func.func @undefined(%i: index, %a: tensor<8x32xf32>) {
 func.func @forked(%i: index, %a: tensor<8x32xf32>) {
   %d = tile.compute sizes [%i, %i] -> tensor<8x8xf32> {
     tile.grid [%i, %i, %i] threads 32 body(%x: index, %y: index, %z: index) {
+      // expected-error @below {{cannot be copied}}
       %zeros = tile.zero : !sums
       %v = tile.view %a[%x, %y] : tensor<8x32xf32> -> <8x32xf32>
       %sums = tile.mma %v, %v transposed into %zeros : !tile.view<8x32xf32>, <8x32xf32>, !sums
-      // expected-error @below {{cannot be copied}}
       %more = tile.mma %v, %v transposed into %sums : !tile.view<8x32xf32>, <8x32xf32>, !sums
       tile.store %sums at [%x, %y] : !sums
       tile.yield

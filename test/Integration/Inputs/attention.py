@@ -14,15 +14,16 @@ from properties import ON_POCL, ON_STAND_IN, OPENCL_TARGETS, by_unit, one_of, so
 
 TARGETS = {
     "apple7": ["matrix", "matrix", "thread"],
-    "apple9": ["matrix"],
+    "apple9": ["matrix", "dot"],
     "apple10": ["tensor", "tensor", "matrix"],
     "mac2": ["thread"],
-    "sm_80": ["mma_sync", "mma_sync", "thread"],
+    "sm_80": ["mma_sync", "mma_sync", "thread", "dot"],
     "sm_90": ["wgmma", "wgmma", "mma_sync"],
     **{name: ["thread"] for name in OPENCL_TARGETS},
 }
 # The side of each unit's fragments.
 SIDES = {"matrix": 8, "tensor": 16, "mma_sync": 16, "wgmma": 16}
+OTHER_SIDES = {("wgmma", "threadM"): 64, ("dot", "threadM"): 1, ("dot", "threadN"): 32}
 CALLS_PER_KERNEL = 3
 # The CPU device does about this many multiply-adds in a tenth of a second.
 MAX_WORK = 1 << 22
@@ -40,7 +41,7 @@ def times(key, *counts):
 
 def draw_warp_side(key, *counts):
     def draw(rng, kernel):
-        least = 64 if (kernel["unit"], key) == ("wgmma", "threadM") else SIDES.get(kernel["unit"])
+        least = OTHER_SIDES.get((kernel["unit"], key), SIDES.get(kernel["unit"]))
         return (least or kernel[key]) * rng.choice(counts)
 
     return draw
@@ -74,7 +75,7 @@ SCHEDULE = {
     "warpN": draw_warp_side("threadN", 1, 2, 4),
     "tileM": times("warpM", 1, 2, 3),
     "tileN": times("warpN", 1, 1, 2, 4),
-    "stages": one_of(0, 1, 1, 2, 3),
+    "stages": lambda rng, kernel: 0 if kernel["unit"] == "dot" else rng.choice([0, 1, 1, 2, 3]),
     "padding": one_of(0, 0, 4, 16),
     "prefetch": one_of(False, True),
 }

@@ -208,7 +208,7 @@ Running Attender::start() {
       tile::ZeroOp::create(b, tiles.getType(f32, plan.valueWidth)), "sums");
   // Where SIMD-groups share a row, each column has a total until the end.
   tile::TileType rows = tiles.getType(f32),
-                 totals = tiles.getType(f32, plan.holdsWeights ? 0 : s.tileN);
+                 totals = tiles.getType(f32, plan.sharesRows ? s.tileN : 0);
   if (!op.getSinks()) {
     first.total = named(tile::ZeroOp::create(b, totals), "total");
     first.greatest = tiles.map("greatest", rows, {},
@@ -261,8 +261,8 @@ Weighed Attender::weigh(Value products, const Running &old, Index key0) {
   block.decay = tiles.map("decay", rows, {old.greatest, origin}, relative);
   block.weights =
       tiles.map("weights", scores.getType(), {scores, origin}, relative);
-  Value more = plan.holdsWeights ? tiles.reduce("more", block.weights, add)
-                                 : block.weights;
+  Value more = plan.sharesRows ? block.weights
+                               : tiles.reduce("more", block.weights, add);
   block.total = tiles.map(
       "total", old.total.getType(), {old.total, block.decay, more},
       [&](ValueRange x) { return add(b.multiply(x[0], x[1]), x[2]); });
@@ -284,6 +284,7 @@ Value Attender::narrow(Value weights) {
 
 Value Attender::multiplyValues(Value weights, Value values, Value sums) {
   auto product = tile::MmaOp::create(b, {weights, values}, sums);
+  product.setTransposeA(usesTeams(s));
   setComment(product, "Add the weighted rows of V.");
   return product;
 }
@@ -311,10 +312,14 @@ Running Attender::step(const Running &old, Index key0, const Staged &keys,
       keys, [&](ValueRange k) { return Values{multiplyKeys(k[0])}; })[0];
   Weighed block = weigh(products, old, key0);
   Value sums = decay(old.sums, block), weights = narrow(block.weights);
-  Value weightRing =
-      plan.holdsWeights ? Value() : makeRing({{"weights", s.tileM, s.tileN}});
+  Part part{"weights", s.tileM, s.tileN};
+  // A team loads all the rows' weights for a key at once.
+  if (usesTeams(s))
+    std::swap(part.rows, part.columns);
+  Value weightRing = plan.holdsWeights ? Value() : makeRing(part);
   Staged right = tiles.produce(valueRing, values);
-  sums = tiles.consume(tiles.produce(weightRing, weights), [&](ValueRange p) {
+  Staged left = tiles.produce(weightRing, weights, usesTeams(s));
+  sums = tiles.consume(left, [&](ValueRange p) {
     return tiles.consume(right, [&](ValueRange v) {
       return Values{multiplyValues(p[0], v[0], sums)};
     });
@@ -420,7 +425,7 @@ void Attender::store(const Running &last, bool isSlice) {
     });
     return result;
   };
-  if (!plan.holdsWeights)
+  if (plan.sharesRows)
     total = tiles.reduce("row_total", total,
                          [&](Value x, Value y) { return b.add(x, y); });
   int64_t columns = op.getHeadDimV();

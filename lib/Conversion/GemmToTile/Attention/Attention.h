@@ -5,6 +5,8 @@
 
 #include "../Tiling.h"
 
+#include "mcemm/Schedule/Attention.h"
+
 namespace mcemm::gemm {
 
 /// The sizes of a `gemm.attention`, in terms of the function's arguments.
@@ -85,7 +87,8 @@ public:
     mlir::Value ring;
     llvm::SmallVector<mlir::Value, 2> sources;
   };
-  Staged produce(mlir::Value ring, mlir::ValueRange sources) const;
+  Staged produce(mlir::Value ring, mlir::ValueRange sources,
+                 bool transposed = false) const;
   /// What `body` gives, when it has a factor for each source.
   llvm::SmallVector<mlir::Value> consume(const Staged &staged, Body body) const;
 
@@ -126,6 +129,8 @@ public:
   Index length = batch;
   /// Those that the threadgroup takes, and those that every row sees.
   KeyRange taken{batch, batch}, clear = taken;
+  /// Whether the last step may reach into the next slice, whose keys it hides.
+  bool endsWithinStep = false;
 };
 
 /// Turns blocks of Q K^T into scores: scales them, applies any score region,

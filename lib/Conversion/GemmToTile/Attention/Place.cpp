@@ -44,17 +44,21 @@ Place::Place(KernelBuilder &b, AttentionOp op, const AttentionSizes &sizes,
   KeyRange first = getVisible(row0 / group),
            last = getVisible((row0 + lastRow) / group);
   clear = {last.begin.named("clear_begin"), first.end.named("clear_end")};
-  KeyRange keys{first.begin / s.tileN * s.tileN, last.end};
+  int64_t multiple = getSliceMultiple(s);
+  KeyRange keys{first.begin / multiple * multiple, last.end};
   if (slices) {
-    // Slices are whole steps long, so the last ones may be short or empty.
+    // Slices are equally long, so the last ones may be short or empty.
     keys.end = keys.end.named("all_end");
     Index all = op.getWindow() ? subtract(keys.end, keys.begin) : keys.end;
-    Index steps = all.ceilDiv(s.tileN) + b.index(slices) - b.index(1);
-    Index each = (steps / b.index(slices) * s.tileN).named("slice_keys");
+    Index units = all.ceilDiv(multiple) + b.index(slices) - b.index(1);
+    Index each = (units / b.index(slices) * multiple).named("slice_keys");
     keys.begin = (keys.begin + slice * each).named("key_begin");
     keys.end = keys.end.min(keys.begin + each);
   }
   taken = {keys.begin.named("key_begin"), keys.end.named("key_end")};
+  endsWithinStep = slices && multiple < s.tileN;
+  if (endsWithinStep)
+    clear.end = clear.end.min(taken.end).named("clear_end");
 }
 
 KeyRange Place::getVisible(Index query) const {

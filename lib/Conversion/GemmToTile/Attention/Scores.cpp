@@ -95,8 +95,9 @@ Value Scorer::hideEdges(Value scores, Index key0) {
   inputs.append(rowBounds);
   auto hide = [&](ValueRange x) {
     Index key = key0 + b.index(x.back());
+    Index end = rowBounds.empty() ? place.length : tiles.toIndex(x[1]);
     Value isVisible =
-        key < (rowBounds.empty() ? place.length : tiles.toIndex(x[1]));
+        key < (place.endsWithinStep ? end.min(place.taken.end) : end);
     if (op.getWindow())
       isVisible = b.both(isVisible, key.atLeast(tiles.toIndex(x[2])));
     return softmax.hide(x[0], isVisible);

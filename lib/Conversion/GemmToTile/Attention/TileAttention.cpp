@@ -131,7 +131,8 @@ static Index countSlices(KernelBuilder &b, AttentionOp op,
     keys = keys.min(b.index(sizes.queries) +
                     int64_t(*window) * (op.getCausal() ? 1 : 2));
   const Schedule &s = range.schedule;
-  int64_t least = std::max({kLeastKeys, kLeastKeysPerRow * s.tileM, s.tileN});
+  int64_t least =
+      std::max({kLeastKeys, kLeastKeysPerRow * s.tileM, getSliceMultiple(s)});
   Index pairs =
       ((keys + (least - 1)) / (2 * least)).min(b.index(range.mostSlices / 2));
   if (range.mostSlices == 1 || pairs.getConstant() == 0)

@@ -74,10 +74,11 @@ Index TileBuilder::toIndex(Value number) const {
   return b.index(arith::IndexCastUIOp::create(b, b.getIndexType(), number));
 }
 
-TileBuilder::Staged TileBuilder::produce(Value ring, ValueRange sources) const {
+TileBuilder::Staged TileBuilder::produce(Value ring, ValueRange sources,
+                                         bool transposed) const {
   if (ring)
     tile::ProduceOp::create(b, ring, sources,
-                            SmallVector<bool>(sources.size(), false));
+                            SmallVector<bool>(sources.size(), transposed));
   return {ring, sources};
 }
 

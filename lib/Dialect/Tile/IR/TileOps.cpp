@@ -3,6 +3,7 @@
 #include "mcemm/Dialect/Gemm/IR/Syntax.h"
 #include "mcemm/Dialect/Gemm/IR/Verify.h"
 #include "mcemm/Dialect/Tile/IR/Tile.h"
+#include "mcemm/Schedule/UnitModel.h"
 #include "mcemm/Support/KernelBuilder.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -154,8 +155,17 @@ LogicalResult ViewOp::verify() {
   if (getCodes() && !getMatrix().getDefiningOp<gemm::DecodeOp>())
     return emitOpError("has codes only in a gemm.decode");
   auto type = dyn_cast<RankedTensorType>(getMatrix().getType());
+  // Only the dot unit finds each row by itself.
+  auto needsStride = [](Operation *user) {
+    if (!isa<MmaOp>(user))
+      return false;
+    // The product itself has not been verified yet.
+    auto sums = dyn_cast<TileType>(user->getOperand(0).getType());
+    return sums && sums.getLayout() &&
+           !gemm::getUnitModel(sums.getLayout().getUnit()).isForThinProducts();
+  };
   bool isOfSeveral = type && type.getRank() >= 3 &&
-                     llvm::none_of(getView().getUsers(), llvm::IsaPred<MmaOp>);
+                     llvm::none_of(getView().getUsers(), needsStride);
   if (getPageTable() && (!isOfSeveral || type.getShape().end()[-2] <= 0))
     return emitOpError("with pages needs a tensor of pages of a fixed size, "
                        "and cannot be multiplied where it lies");
