@@ -30,6 +30,13 @@ Value gemm::fromByte(KernelBuilder &b, Index word, Index byte, Index mask) {
   return fromHalves(b, bits, byte / 2 % 2);
 }
 
+Value gemm::fromSignedByte(KernelBuilder &b, Index word, Index shift) {
+  Value atTop = toI32(b, word << (b.index(24) - shift));
+  Value code =
+      arith::ShRSIOp::create(b, atTop, b.constant(b.getI32IntegerAttr(24)));
+  return arith::SIToFPOp::create(b, b.getF32Type(), code);
+}
+
 Value gemm::nameByteScale(Value scale) {
   setComment(
       scale.getDefiningOp(),
@@ -37,9 +44,17 @@ Value gemm::nameByteScale(Value scale) {
   return named(scale, "scale");
 }
 
-/// The code's bits become an f16's sign, the two low bits of its exponent and
-/// the top bit of its mantissa.
+/// A processor looks up all the lanes of a vector at once. Elsewhere the code's
+/// bits become an f16's sign, the two low bits of its exponent and the top bit
+/// of its mantissa.
 Value gemm::fromE2M1(KernelBuilder &b, Index word, Index half) {
+  if (getTarget(b).name == kOpenCLProcessorTarget) {
+    SmallVector<float, 16> values;
+    for (float sign : {1.0F, -1.0F})
+      for (float size : {0.0F, 0.5F, 1.0F, 1.5F, 2.0F, 3.0F, 4.0F, 6.0F})
+        values.push_back(sign * size / kE2M1Gain);
+    return lookUp(b, values, word >> half * 16 & 15);
+  }
   word.named("codes");
   setComment(Value(word).getDefiningOp(),
              "Two codes become halves that are worth 2^-14 of them.");
@@ -61,6 +76,16 @@ Value gemm::fromE4M3Byte(KernelBuilder &b, Index word, Index byte) {
   setComment(Value(word).getDefiningOp(),
              "Two codes become halves that are worth 2^-8 of them.");
   return fromE4M3(b, word, byte / 2 % 2);
+}
+
+Value gemm::lookUp(KernelBuilder &b, ArrayRef<float> values, Index code) {
+  auto type = VectorType::get(int64_t(values.size()), b.getF32Type());
+  Value table = b.constant(DenseElementsAttr::get(type, values));
+  return b.extract(table, code.named("code"));
+}
+
+const Target &gemm::getTarget(KernelBuilder &b) {
+  return getTarget(b.getInsertionBlock()->getParentOp());
 }
 
 Value gemm::fromE8M0(KernelBuilder &b, Index code) {

@@ -27,6 +27,9 @@ constexpr float kByteGain = 1 << 24;
 /// Names a scale that includes `kByteGain`, and explains that in the source.
 mlir::Value nameByteScale(mlir::Value scale);
 
+/// The signed byte at bit `shift` of a word.
+mlir::Value fromSignedByte(KernelBuilder &b, Index word, Index shift);
+
 /// The E2M1 code in the low 4 bits of one half of a word, divided by
 /// `kE2M1Gain`.
 mlir::Value fromE2M1(KernelBuilder &b, Index word, Index half);
@@ -38,6 +41,12 @@ mlir::Value fromE4M3(KernelBuilder &b, Index word, Index half);
 constexpr float kE4M3Gain = 1 << 8;
 /// The same for byte `byte % 4` of a word.
 mlir::Value fromE4M3Byte(KernelBuilder &b, Index word, Index byte);
+
+/// The value that a code below 16 picks.
+mlir::Value lookUp(KernelBuilder &b, llvm::ArrayRef<float> values, Index code);
+
+/// The target of the kernel that `b` is building.
+const Target &getTarget(KernelBuilder &b);
 
 /// 2^(code - 127).
 mlir::Value fromE8M0(KernelBuilder &b, Index code);

@@ -1,5 +1,6 @@
 //===- Decoder.cpp - What the formats share -------------------------------===//
 
+#include "Codes.h"
 #include "Decoders.h"
 
 #include "mcemm/Support/Hints.h"
@@ -29,10 +30,7 @@ Value Span::getElement(KernelBuilder &b, Index e) const {
 void Span::setGain(KernelBuilder &b, float value) {
   gain = value;
   // Metal converts f16s in its instructions. OpenCL would make a call.
-  bool roundsToHalf =
-
-      getTarget(b.getInsertionBlock()->getParentOp()).language ==
-      Language::Metal;
+  bool roundsToHalf = getTarget(b).language == Language::Metal;
   whole = [=, &b, code = code](Index e) {
     Value product = b.multiply(code(e), getF32(b, value));
     if (!roundsToHalf)
@@ -43,9 +41,9 @@ void Span::setGain(KernelBuilder &b, float value) {
 }
 
 Index RunShape::getColumn(Index k, Index span) const {
-  if (gap && length < 2 * gap) {
-    Index start = k / (2 * gap) * (2 * gap);
-    k = start + k % (2 * gap) / 2;
+  if (int64_t extent = spans * gap; length < extent) {
+    Index start = k / extent * extent;
+    k = start + k % extent / spans;
   }
   return k + span * gap;
 }

@@ -152,21 +152,24 @@ AttentionPlan mcemm::gemm::planAttention(const Schedule &s,
           countMostRegisters(s, plan, target) &&
       plan.isSwizzled)
     plan.holdsQueries = false;
+  auto count = [&](const AttentionPlan &candidate) {
+    return countThreadgroupBytes(s, candidate, parts) +
+           getTableBytes(problem.cache, target);
+  };
   if (plan.hasProducer() && problem.hasAlignedQueries && s.stages > 1 &&
       s.maxThreadgroups < INT32_MAX) {
     AttentionPlan ahead = plan;
     ahead.holdsQueries = false;
     ahead.copiesQueriesAhead = true;
-    if (countThreadgroupBytes(s, ahead, parts) <= target.maxThreadgroupBytes)
+    if (count(ahead) <= target.maxThreadgroupBytes)
       plan = ahead;
   }
   if (plan.route == AttentionPlan::Apart &&
-      countThreadgroupBytes(s, plan, parts) > target.maxThreadgroupBytes) {
+      count(plan) > target.maxThreadgroupBytes) {
     plan.route = AttentionPlan::InTurns;
     plan.keyWidth = plan.valueWidth = std::max(plan.keyWidth, plan.valueWidth);
   }
-  plan.used = {s.getThreads(), countThreadgroupBytes(s, plan, parts),
-               estimateRegisters(s, plan, problem),
+  plan.used = {s.getThreads(), count(plan), estimateRegisters(s, plan, problem),
                2 * double(s.tileM) / getStoredBytes(problem.cache)};
   return plan;
 }

@@ -34,6 +34,9 @@ inline bool isExtraInteger(const ScheduleField &field) {
 
 Unit chooseUnit(const Search &search);
 
+/// The threadgroup memory for the table that an operand's codes index, if any.
+int64_t getTableBytes(const Problem::Operand &operand, const Target &target);
+
 /// A sentence for each decision, saying why.
 std::vector<std::string> explain(const Schedule &schedule,
                                  const Search &search);

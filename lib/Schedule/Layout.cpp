@@ -22,12 +22,6 @@ int64_t mcemm::gemm::getMaxLoadWidth(const Problem::Operand &operand) {
       std::min(kUnalignedWidth, kMaxAccessBytes / operand.elementBytes));
 }
 
-bool mcemm::gemm::pairsNibbles(const Problem::Operand &operand,
-                               int64_t columns) {
-  return operand.format && operand.format->nibbleGap != 0 &&
-         columns % (2 * operand.format->nibbleGap) == 0;
-}
-
 bool mcemm::gemm::scalesSums(const Schedule &s, const Problem &problem,
                              bool isA) {
   return getUnitModel(s.unit).scalesSums(problem, isA);

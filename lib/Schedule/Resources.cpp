@@ -28,6 +28,13 @@ double mcemm::gemm::getStoredBytes(const Problem::Operand &operand) {
   return bytes;
 }
 
+int64_t mcemm::gemm::getTableBytes(const Problem::Operand &operand,
+                                   const Target &target) {
+  return operand.format && target.name != kOpenCLProcessorTarget
+             ? operand.format->tableBytes
+             : 0;
+}
+
 UnitModel::Held UnitModel::countHeldFragments(const Schedule &s,
                                               const Problem &problem,
                                               int64_t depth) {
@@ -52,7 +59,9 @@ Resources mcemm::gemm::estimateResources(const Schedule &s,
               double(s.tileN * problem.products) * getStoredBytes(problem.b))};
   const UnitModel &model = getUnitModel(s.unit);
   UnitModel::Held held = model.countHeld(s, problem, target);
-  resources.threadgroupBytes = held.threadgroupBytes;
+  resources.threadgroupBytes = held.threadgroupBytes +
+                               getTableBytes(problem.a, target) +
+                               getTableBytes(problem.b, target);
 
   double inTransit = 0;
   for (bool isA : {true, false}) {

@@ -33,6 +33,8 @@ Array = NDArray[Any]
 Work = Callable[[], object]
 DENSE: dict[str, Any] = {"f32": np.float32, "f16": np.float16, "bf16": ml_dtypes.bfloat16}
 FORMATS = ("f32", "f16", "q4_k")
+GGUF = ("q4_0", "q4_1", "q5_0", "q5_1", "q8_0", "mxfp4", "iq4_nl", "iq4_xs")
+GGUF_K = tuple(f"q{bits}_k" for bits in range(2, 7))
 random = np.random.default_rng(1)
 
 
@@ -127,7 +129,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench python", description=__doc__)
     parser.add_argument("--only", choices=("calls", "rows"), help="one of the two tables")
     parser.add_argument(
-        "--weights", action="append", help="f32, f16, bf16, or a GGUF type such as q4_k"
+        "--weights",
+        action="append",
+        help="f32, f16, bf16, or a GGUF type such as q4_k; default: all",
     )
     parser.add_argument("--by-columns", action="store_true", help="store dense weights as K x N")
     parser.add_argument(
@@ -145,7 +149,8 @@ def main() -> None:
         print()
     if options.only != "calls":
         m, n, k = options.shape
-        report_rows(m, n, k, options.weights or list(FORMATS), options.repeats, options.by_columns)
+        formats = options.weights or [*DENSE, *GGUF, *GGUF_K]
+        report_rows(m, n, k, formats, options.repeats, options.by_columns)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,8 @@ struct Span {
 
 /// A run is the elements that a thread loads together. Usually it is one span.
 /// Where a byte holds the codes of two columns that are `gap` apart, a run may
-/// take both, and is then two spans. With length 8 and gap 16:
+/// take both, and is then two spans; with narrower codes, four. With length 8,
+/// gap 16 and two spans:
 ///
 ///     column   0 1 2 3 4 5 6 7 ... 16 17 18 19 20 21 22 23 ...
 ///     run      0 0 0 0 1 1 1 1 ...  0  0  0  0  1  1  1  1 ...
@@ -52,9 +53,9 @@ struct Span {
 /// In both cases run number `r` is identified by `k = r * length`.
 struct RunShape {
   int64_t length;
-  int64_t gap = 0;
+  int64_t gap = 0, spans = gap ? 2 : 1;
 
-  int64_t getSpans() const { return gap ? 2 : 1; }
+  int64_t getSpans() const { return spans; }
   int64_t getSpanLength() const { return length / getSpans(); }
   /// The first column of one span of run `k`.
   Index getColumn(Index k, Index span) const;
@@ -76,6 +77,9 @@ public:
     std::function<Index(Index k)> column;
     /// How `Loaded::get` returns it: as stored, as 32-bit words or as f16s.
     enum As { Stored, Words, Half } as = Stored;
+    /// Whether it is a block's head, of one word for each two runs, and all
+    /// that scales and biases need. Those two runs have the same ones.
+    bool isHead = false;
   };
 
   /// The fields of one run, once they are loaded, and which span to decode.

@@ -38,9 +38,13 @@ struct Format {
   int64_t blockLength;
   /// The length of the longest run that the decoder takes.
   int64_t maxRun;
-  /// If a byte holds the codes of columns `k` and `k + nibbleGap`, a run can
+  /// If a byte holds bits of the codes of columns `k` and `k + gap`, a run can
   /// take both from one load. 0 if a byte's codes are neighbours.
-  int64_t nibbleGap = 0;
+  int64_t gap = 0;
+  /// How many such columns are worth taking together.
+  int64_t maxSpans = 2;
+  /// The size of a table that a GPU's threads share, to look codes up in.
+  int64_t tableBytes = 0;
   /// Whether the last part has one f32 scale for each block of FP8 codes.
   bool hasBlockScales = false;
   /// Whether values may lie outside the range of f16 by design, so that a

@@ -15,10 +15,6 @@ namespace mcemm::gemm {
 /// The most elements of a row that a thread should load at once.
 int64_t getMaxLoadWidth(const Problem::Operand &operand);
 
-/// Whether an aligned span of so many `columns` holds both codes of each byte
-/// that it touches, in a format whose bytes pair codes that are not neighbours.
-bool pairsNibbles(const Problem::Operand &operand, int64_t columns);
-
 /// A swizzled tile is made of blocks of so many rows.
 constexpr int64_t kSwizzledRows = 8;
 

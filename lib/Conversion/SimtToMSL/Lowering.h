@@ -91,6 +91,10 @@ void scalarizeVectors(mlir::Operation *root);
 /// one just before it first needs device memory.
 void awaitEarlierKernels(msl::KernelOp kernel);
 
+/// A GPU has no long vectors. This moves each long constant that `kernel` picks
+/// elements from to threadgroup memory, where each thread can read another.
+void shareTables(msl::KernelOp kernel);
+
 /// `name`, or if Metal does not allow that, something like it.
 std::string getLegalName(llvm::StringRef name);
 

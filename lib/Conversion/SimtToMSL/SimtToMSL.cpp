@@ -139,6 +139,8 @@ LogicalResult simt::convertSimtToMSL(ModuleOp module, AddPatterns addPatterns) {
       if (failed(helpers.adopt(kernels.back(), source)) ||
           failed(convertKernel(kernels.back(), types, patterns)))
         return failure();
+      if (target.name != kOpenCLProcessorTarget)
+        shareTables(kernels.back());
       if (target.startsEarly)
         awaitEarlierKernels(kernels.back());
     }

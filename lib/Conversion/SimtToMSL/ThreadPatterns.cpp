@@ -77,6 +77,10 @@ static void addMemoryPatterns(PatternAdder add, Helpers &helpers) {
     return msl::StoreOp::create(b, in.getValue(), in.getMatrix(),
                                 getOffset(in.getIndices()), op.getAlign());
   });
+  add.on<PrefetchOp>([](auto &b, auto, auto in) {
+    return msl::PrefetchOp::create(
+        b, getAddress(b, in.getMatrix(), in.getIndices()));
+  });
   add.on<OffsetOp>([](auto &b, auto, auto in) {
     return msl::PtrAddOp::create(b, in.getBase(), in.getDistance());
   });
@@ -93,6 +97,7 @@ static void addVectorPatterns(PatternAdder add, Helpers &helpers) {
       return in.getValue();
     return msl::AsTypeOp::create(b, type, in.getValue());
   });
+  add.rename<LookUpOp, msl::LookUpOp>();
   add.on<vector::ExtractOp>([&helpers](auto &b, auto op, auto in) -> Value {
     VectorType type = op.getSourceVectorType();
     if (type.getRank() != 1 || op.getNumIndices() != 1)
@@ -171,12 +176,15 @@ static Results lowerShuffle(KernelBuilder &b, gpu::ShuffleOp op,
                             gpu::ShuffleOp::Adaptor in) {
   std::optional<int64_t> bits = getConstantIntValue(op.getOffset());
   auto cast = op.getOffset().getDefiningOp<arith::IndexCastUIOp>();
-  if (op.getMode() != gpu::ShuffleMode::XOR || !(bits || cast) ||
+  bool isXor = op.getMode() == gpu::ShuffleMode::XOR;
+  if ((!isXor && op.getMode() != gpu::ShuffleMode::IDX) || !(bits || cast) ||
       getConstantIntValue(op.getWidth()) != kSimdWidth)
     return {};
-  Value mask = bits ? Value(b.index(*bits)) : cast.getIn();
-  return {named(msl::SimdShuffleXorOp::create(b, in.getValue(), mask), "other"),
-          b.constant(b.getBoolAttr(true))};
+  Value which = bits ? Value(b.index(*bits)) : cast.getIn();
+  Value other =
+      isXor ? Value(msl::SimdShuffleXorOp::create(b, in.getValue(), which))
+            : msl::SimdShuffleOp::create(b, in.getValue(), which);
+  return {named(other, "other"), b.constant(b.getBoolAttr(true))};
 }
 
 static void addGPUPatterns(PatternAdder add) {

@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
+#include <map>
 #include <numeric>
 
 using namespace mlir;
@@ -22,10 +23,26 @@ static SmallVector<T> append(ArrayRef<T> front, T last) {
   return all;
 }
 
-RunShape gemm::getRunShape(Value matrix, int64_t length, int64_t columns) {
-  Problem::Operand operand = describeOperand(matrix);
-  return {length,
-          pairsNibbles(operand, columns) ? operand.format->nibbleGap : 0};
+RunShape gemm::getRunShape(Value matrix, int64_t length, int64_t columns,
+                           int64_t mostSpans) {
+  std::optional<Format> format = describeOperand(matrix).format;
+  if (format && format->gap)
+    for (int64_t spans = std::min(mostSpans, format->maxSpans); spans > 1;
+         spans /= 2)
+      if (columns % (spans * format->gap) == 0)
+        return {length, format->gap, spans};
+  return {length};
+}
+
+int64_t gemm::countHeadWords(Value matrix, RunShape shape) {
+  constexpr int64_t kWordBytes = 4;
+  auto decode = matrix.getDefiningOp<DecodeOp>();
+  for (const Decoder::Field &field :
+       createDecoder(decode.getEncoding(), shape)->getFields())
+    if (field.isHead &&
+        describeOperand(decode.getParts()[field.part]).alignBytes >= kWordBytes)
+      return field.width / kWordBytes;
+  return 0;
 }
 
 void gemm::requireParts(KernelBuilder &b, DecodeOp op) {
@@ -123,8 +140,23 @@ Runs::Runs(KernelBuilder &b, const Twine &name, Value matrix,
   }
 }
 
+/// The longest period such that a tile, `step` wide, needs other bytes of
+/// `field` than the tile before it only if it starts at a multiple of that.
+/// Gives 0 if all tiles do.
+int64_t Runs::findPeriod(KernelBuilder &b, const Decoder::Field &field,
+                         int64_t blockLength, int64_t step) const {
+  auto locate = [&](int64_t k) {
+    return field.column(b.index(k)).getConstant();
+  };
+  int64_t period = blockLength;
+  for (int64_t k = step; k < blockLength && period > step; k += shape.length)
+    if (locate(k) != locate(k - step))
+      period = std::gcd(period, k / step * step);
+  return period > step && period % step == 0 ? period : 0;
+}
+
 void Runs::load(KernelBuilder &b, const Window &window, Index row, Index column,
-                ArrayRef<Index> slot) const {
+                ArrayRef<Index> slot, int64_t step) const {
   auto forEachPiece = [&](const Storage &storage,
                           function_ref<Value(Index offset)> read) {
     b.unrolled("p", storage.pieces, [&](Index piece) {
@@ -156,7 +188,7 @@ void Runs::load(KernelBuilder &b, const Window &window, Index row, Index column,
 
   SmallVector<Value, 3> logical = std::exchange(at, window.locate(b, at));
   Index storedRow = b.index(at.end()[-2]);
-  for (const Storage &storage : fields) {
+  auto loadField = [&](const Storage &storage) {
     Value part = decode.getParts()[storage.field.part];
     at.end()[-2] = storedRow / format.parts[storage.field.part].rows;
     Index first = block + storage.field.column(k);
@@ -177,7 +209,53 @@ void Runs::load(KernelBuilder &b, const Window &window, Index row, Index column,
                             /*first=*/Value(), /*end=*/Value(),
                             storage.alignBytes);
     });
+  };
+
+  // A field that is kept would not become zero past a bound within a block.
+  // Scales in arrays of their own are so few loads that a test costs more.
+  if ((window.columnBound && window.columnBound != decode.getColumns()) ||
+      format.parts.size() > 1)
+    step = 0;
+  std::map<int64_t, SmallVector<const Storage *>> byPeriod;
+  for (const Storage &storage : fields)
+    if (loadsHead || !storage.field.isHead)
+      byPeriod[step ? findPeriod(b, storage.field, format.blockLength, step)
+                    : 0]
+          .push_back(&storage);
+  for (const auto &[period, due] : byPeriod) {
+    Value isDue;
+    if (period)
+      isDue = (b.index(window.origin.back()) % period).equals(b.index(0));
+    b.when(isDue, [&, &due = due] {
+      llvm::for_each(llvm::make_pointee_range(due), loadField);
+    });
   }
+}
+
+const Runs::Storage &Runs::getHead() const {
+  return *llvm::find_if(
+      fields, [](const Storage &storage) { return storage.field.isHead; });
+}
+
+Value Runs::loadHeadWord(KernelBuilder &b, const Window &window, Index row,
+                         Index word) const {
+  const Storage &head = getHead();
+  Index k = *sharedColumn;
+  int64_t bytes = getElementBytes(head.element);
+  SmallVector<Value, 3> at = window.locate(b, window.at(b, row, b.index(0)));
+  Index first = decoder->getBlockStart(b, k) + head.field.column(k);
+  at.back() = first + word * bytes;
+  Value part =
+      window.matrix.getDefiningOp<DecodeOp>().getParts()[head.field.part];
+  return ReadOp::create(b, head.element, part, at, /*condition=*/Value(),
+                        /*first=*/Value(), /*end=*/Value(), bytes);
+}
+
+void Runs::setHead(KernelBuilder &b, ValueRange words,
+                   ArrayRef<Index> slot) const {
+  const Storage &head = getHead();
+  head.registers.store(b, vector::FromElementsOp::create(b, head.piece, words),
+                       append(slot, b.index(0)));
 }
 
 void Runs::assign(KernelBuilder &b, const Runs &other,

@@ -21,7 +21,8 @@ public:
 
   /// `thread` gives a thread's number among those that copy.
   void declare(llvm::function_ref<Index()> thread);
-  void load(mlir::Value view);
+  /// If it `follows`, the registers hold the tile to the left of `view`.
+  void load(mlir::Value view, bool follows = false);
   /// Moves the tile to further registers, so that the next load can start
   /// before `copy` does.
   void setAside();

@@ -94,9 +94,9 @@ Runs SharedCopy::allocate(StringRef suffix) const {
           onlyCodes};
 }
 
-void SharedCopy::load(Value view) {
+void SharedCopy::load(Value view, bool follows) {
   forEachChunk([&](Index r, Index c, ArrayRef<Index> slot) {
-    chunks->load(b, Window::get(b, view), r, c, slot);
+    chunks->load(b, Window::get(b, view), r, c, slot, follows ? columns : 0);
   });
 }
 
@@ -156,7 +156,9 @@ struct LoadedTile : TileInTransit {
   void declare() override {
     share.declare([&] { return b.threadId(); });
   }
-  void load(tile::LoadOp op) override { share.load(op.getView()); }
+  void load(tile::LoadOp op) override {
+    share.load(op.getView(), op.getFollows());
+  }
   void copy(tile::CopyOp op) override {
     share.copy(op.getDestination(), op.getTransposed());
   }
@@ -174,6 +176,13 @@ gemm::createTileInTransit(KernelBuilder &b, ArrayRef<tile::LoadOp> loads,
       })) {
     b.emitError("a tile without a layout must be loaded from one matrix");
     return nullptr;
+  }
+  // Any other load in the loop may overwrite the tile that one follows.
+  for (tile::LoadOp load : loads) {
+    Operation *loop = load->getParentOfType<scf::ForOp>();
+    auto isInLoop = [&](Operation *other) { return loop->isAncestor(other); };
+    if (!loop || llvm::count_if(loads, isInLoop) > 1)
+      load.setFollows(false);
   }
   auto copy = std::make_unique<LoadedTile>(b, loads.front(), threads);
   if (failed(copy->share.check(loads.front())))

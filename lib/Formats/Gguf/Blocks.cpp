@@ -28,9 +28,8 @@ Index BitArray::getByte(Index i) const {
   return first + i % stride;
 }
 
-Index BitArray::unpack(Index word, Index i) const {
-  int64_t mask = (1 << bits) - 1;
-  return word >> i / stride % (8 / bits) * bits & mask * 0x01010101;
+Index BitArray::getShift(Index i) const {
+  return i / stride % (8 / bits) * bits;
 }
 
 Index Blocks::getBlockStart(KernelBuilder &, Index k) const {
@@ -47,10 +46,10 @@ Decoder::Field Blocks::at(StringRef name, Field::As as, int64_t start,
   return {name, 0, width, align, column, as};
 }
 
-Decoder::Field Blocks::codesIn(StringRef name, BitArray array) const {
-  // Both spans of a run lie in the same bytes.
+Decoder::Field Blocks::codesIn(StringRef name, BitArray array,
+                               int64_t span) const {
   auto further = [=](Index i) {
-    return array.getByte(shape.getColumn(i, i * 0));
+    return array.getByte(shape.getColumn(i, i * 0 + span));
   };
   return at(name, Field::Words, array.start, shape.getSpanLength(), further);
 }
@@ -58,6 +57,16 @@ Decoder::Field Blocks::codesIn(StringRef name, BitArray array) const {
 Index Blocks::getPlace(const Loaded &run) const {
   Index i = shape.length == values ? run.b.index(0) : run.k % values;
   return shape.getColumn(i, run.span).named("place");
+}
+
+Index Blocks::unpack(const Loaded &run, BitArray array, Index word) const {
+  // All spans share the first shift, and the second is a constant.
+  Index first = shape.getColumn(run.k % values, run.b.index(0));
+  if (shape.spans * shape.gap < array.stride * 8 / array.bits)
+    word = word >> array.getShift(first.named("start"));
+  if (shape.spans * shape.gap > array.stride)
+    word = word >> run.span * shape.gap / array.stride * array.bits;
+  return word & ((1 << array.bits) - 1) * 0x01010101;
 }
 
 Decoder::Field Nibbles::getCodes() const {
@@ -97,6 +106,28 @@ Codes Nibbles::addFifthBits(const Loaded &run, Index nibble,
     Index codes = low | getFifths(e / 4).named("high");
     return fromByte(run.b, codes, e, run.b.index(inBothHalves(31)));
   };
+}
+
+/// Two spans lie within four groups, and four within eight.
+int64_t Sixteens::countScaleBytes(BitArray array) const {
+  return std::min<int64_t>(shape.spans == 4 ? 8 : 4, array.stride);
+}
+
+Decoder::Field Sixteens::scalesIn(StringRef name, BitArray array) const {
+  int64_t width = countScaleBytes(array);
+  return at(name, Field::Words, array.start, width, [=](Index i) {
+    return width == array.stride ? i * 0
+                                 : array.getByte(i / (16 * width) * width);
+  });
+}
+
+Index Sixteens::getScale(const Loaded &run, unsigned field, BitArray array,
+                         Index place) const {
+  Index word = countScaleBytes(array) == 8 ? run.span / 2 : run.b.index(0);
+  Index group = place / 16, shift = group % 4 * 8;
+  if (array.count > array.stride)
+    shift = shift + group / array.stride * array.bits;
+  return run.getBits(field, word) >> shift & (1 << array.bits) - 1;
 }
 
 Span Sixteens::decode(const Loaded &run) const {

@@ -15,10 +15,10 @@ using Codes = std::function<mlir::Value(Index e)>;
 Span scaleAround(KernelBuilder &b, const Codes &code, float zero,
                  mlir::Value gain, mlir::Value d);
 
-/// An array of `count` numbers of 1, 2 or 4 bits, at byte `start` of a block.
-/// The first `stride` numbers are the lowest bits of `stride` bytes, the next
-/// `stride` lie above them, and so on until those bytes are full. With 4 bits
-/// and a stride of 2:
+/// An array of `count` numbers of 1, 2, 4 or 8 bits, at byte `start` of a
+/// block. The first `stride` numbers are the lowest bits of `stride` bytes, the
+/// next `stride` lie above them, and so on until those bytes are full. With 4
+/// bits and a stride of 2:
 ///
 ///     byte          0 1 2 3
 ///     high nibble   2 3 6 7
@@ -28,8 +28,8 @@ struct BitArray {
 
   /// The byte that holds number `i`, counted from `start`.
   Index getByte(Index i) const;
-  /// Numbers `i` to `i + 3`, one in each byte, from the word that holds them.
-  Index unpack(Index word, Index i) const;
+  /// Where number `i` starts in that byte.
+  Index getShift(Index i) const;
 };
 
 /// A row is a sequence of blocks, each of which stores `values` in `bytes`.
@@ -37,7 +37,7 @@ class Blocks : public Decoder {
 public:
   Blocks(const Format &format, RunShape shape)
       : values(format.blockLength), bytes(format.parts.front().elements),
-        gap(format.nibbleGap), shape(shape) {}
+        gap(format.gap), shape(shape) {}
 
 protected:
   Index getBlockStart(KernelBuilder &, Index k) const override;
@@ -47,11 +47,14 @@ protected:
   /// adds an offset, a multiple of `width`, for the run's place in the block.
   Field at(llvm::StringRef name, Field::As as, int64_t start, int64_t width,
            const std::function<Index(Index)> &further = {}) const;
-  /// The bytes that hold the run's codes, of an array with one for each value.
-  Field codesIn(llvm::StringRef name, BitArray array) const;
+  /// The bytes that hold the codes of one span of the run, in an array with one
+  /// for each value. Spans that are a stride apart have the same.
+  Field codesIn(llvm::StringRef name, BitArray array, int64_t span = 0) const;
 
   /// The position in its block of the span's first element.
   Index getPlace(const Loaded &run) const;
+  /// The span's four numbers in a `word` of `array`, one in each byte.
+  Index unpack(const Loaded &run, BitArray array, Index word) const;
 
   int64_t values, bytes, gap;
   RunShape shape;
@@ -91,10 +94,20 @@ public:
   Span decode(const Loaded &run) const final;
 
 protected:
+  /// The words that hold the run's numbers, of an array with one for each
+  /// group.
+  Field scalesIn(llvm::StringRef name, BitArray array) const;
+  /// The number for the group at `place`, from such a field.
+  Index getScale(const Loaded &run, unsigned field, BitArray array,
+                 Index place) const;
+
   /// Decodes at most 16 values, from `place` in the block. Their codes start at
   /// word `first` of the fields that `codesIn` gave.
   virtual Span decodeGroup(const Loaded &run, Index place,
                            Index first) const = 0;
+
+private:
+  int64_t countScaleBytes(BitArray array) const;
 };
 
 } // namespace mcemm::gemm::gguf

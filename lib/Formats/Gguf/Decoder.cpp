@@ -6,7 +6,6 @@
 
 #include "mcemm/Support/Hints.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -41,25 +40,14 @@ static Value applySignedScale(KernelBuilder &b, Value d, Index bits) {
   return b.multiply(d, arith::SubFOp::create(b, scale, getF32(b, 32)));
 }
 
-/// An IQ4 code picks one of 16 levels: -127, -104, -83, -65, -49, -35, -22,
-/// -10, 1, 13, 25, 38, 53, 69, 89 and 113. This polynomial comes within 0.44 of
-/// each, so rounding it gives the level exactly, with no load from a table.
+/// An IQ4 code picks one of 16 levels.
 static Codes getLevels(const Decoder::Loaded &run, Index nibble) {
+  static constexpr float kLevels[] = {-127, -104, -83, -65, -49, -35, -22, -10,
+                                      1,    13,   25,  38,  53,  69,  89,  113};
   return [=](Index e) {
-    KernelBuilder &b = run.b;
-    Index word = run.getBits(0, e / 4);
-    word = word >> nibble * 4;
-    Value x = named(fromByte(b, word, e, b.index(inBothHalves(15))), "code");
-    setComment(x.getDefiningOp(),
-               "A polynomial in code * 2^-24 rounds to the code's level.");
-    constexpr float kCoefficients[] = {-126.56701F, 24.17383F, -1.371927F,
-                                       0.03108644F, 0.001586043F};
-    Value level;
-    for (int power = 4; power >= 0; --power) {
-      Value term = getF32(b, kCoefficients[power] * std::pow(kByteGain, power));
-      level = level ? b.add(b.multiply(level, x), term) : term;
-    }
-    return named(math::RoundEvenOp::create(b, named(level, "curve")), "weight");
+    Index word = run.getBits(0, e / 4), byte = e % 4 * 8;
+    return named(lookUp(run.b, kLevels, word >> (byte + nibble * 4) & 15),
+                 "weight");
   };
 }
 
@@ -212,15 +200,12 @@ public:
 
   Span decode(const Loaded &run) const override {
     KernelBuilder &b = run.b;
-    // With its sign bit flipped, a byte is 128 more than its code.
-    auto code = [=, &b](Index e) {
-      Value raised =
-          arith::XOrIOp::create(b, run.getBits(0, e / 4), b.index(0x80808080));
-      return fromByte(b, b.index(raised).named("raised"), e,
-                      b.index(inBothHalves(0xFF)));
-    };
-    Value d = run.getFloat(1);
-    return scaleAround(b, code, 128, getF32(b, kByteGain), d);
+    Span span{[=, &b](Index e) {
+      Index word = run.getBits(0, e / 4);
+      return fromSignedByte(b, word, e % 4 * 8);
+    }};
+    span.scale = named(run.getFloat(1), "scale");
+    return span;
   }
 };
 
@@ -234,26 +219,24 @@ public:
   using Sixteens::Sixteens;
 
   SmallVector<Field> getFields() const override {
-    return {
-        codesIn("codes", kCodes), at("head", Field::Words, 80, 4),
-        at("scales", Field::Words, 0, 4, [](Index i) { return i / 64 * 4; })};
+    return {codesIn("codes", kCodes), at("head", Field::Words, 80, 4),
+            scalesIn("scales", kScales)};
   }
 
   Span decodeGroup(const Loaded &run, Index place, Index first) const override {
     KernelBuilder &b = run.b;
     Span span{[=, &b](Index e) {
-      Index codes = kCodes.unpack(run.getBits(0, first + e / 4), place);
+      Index codes = unpack(run, kCodes, run.getBits(0, first + e / 4));
       return fromByte(b, codes.named("codes"), e, b.index(inBothHalves(3)));
     }};
-    Index scales = run.getBits(2);
-    Index both = (scales >> place / 16 % 4 * 8 & 0xFF).named("both");
+    Index both = getScale(run, 2, kScales, place).named("both");
     Index bits = ((both | both << 12) & inBothHalves(15)).named("bits");
     setScaleAndMinimum(span, run, bits, getF32(b, kByteGain));
     return span;
   }
 
 private:
-  static constexpr BitArray kCodes{16, 256, 2, 32};
+  static constexpr BitArray kScales{0, 16, 8, 16}, kCodes{16, 256, 2, 32};
 };
 
 /// `d * (scale - 32) * (code - 4)`, with 3-bit codes and a 6-bit scale for each
@@ -264,26 +247,21 @@ public:
 
   SmallVector<Field> getFields() const override {
     return {codesIn("low", kLow), codesIn("high", kHigh),
-            at("scales_low", Field::Words, kScalesLow.start, 4,
-               [](Index i) { return kScalesLow.getByte(i / 64 * 4); }),
-            at("scales_high", Field::Words, kScalesHigh.start, 4),
-            at("d", Field::Half, 108, 2)};
+            scalesIn("scales_low", kScalesLow),
+            scalesIn("scales_high", kScalesHigh), at("d", Field::Half, 108, 2)};
   }
 
   Span decodeGroup(const Loaded &run, Index place, Index first) const override {
     KernelBuilder &b = run.b;
     auto code = [=, &b](Index e) {
       Index word = first + e / 4;
-      Index low = kLow.unpack(run.getBits(0, word), place).named("low");
-      Index high = kHigh.unpack(run.getBits(1, word), place).named("high");
+      Index low = unpack(run, kLow, run.getBits(0, word)).named("low");
+      Index high = unpack(run, kHigh, run.getBits(1, word)).named("high");
       return fromByte(b, low | high << 2, e, b.index(inBothHalves(7)));
     };
-    Index group = (place / 16).named("part");
-    Index four = kScalesLow.unpack(run.getBits(2), group);
-    four =
-        (four | kScalesHigh.unpack(run.getBits(3), group) << 4).named("four");
-    Index bits = four >> group % 4 * 8 & 63;
-    Value d = applySignedScale(b, run.getFloat(4), bits);
+    Index low = getScale(run, 2, kScalesLow, place).named("scale_low");
+    Index high = getScale(run, 3, kScalesHigh, place).named("scale_high");
+    Value d = applySignedScale(b, run.getFloat(4), low | high << 4);
     return scaleAround(b, code, 4, getF32(b, kByteGain), d);
   }
 
@@ -302,7 +280,9 @@ public:
   bool needsColumn() const override { return true; }
 
   SmallVector<Field> getFields() const override {
-    return {getCodes(), at("head", Field::Words, 0, 16)};
+    Field head = at("head", Field::Words, 0, 16);
+    head.isHead = shape.gap && shape.length == 32;
+    return {getCodes(), head};
   }
 
   Span decode(const Loaded &run) const override {
@@ -347,8 +327,8 @@ public:
 
   Span decode(const Loaded &run) const override {
     Index nibble = getNibble(run), bits = getScaleBits(run, nibble);
-    Span span{addFifthBits(run, nibble, [=, place = getPlace(run)](Index word) {
-      return kHigh.unpack(run.getBits(2, word), place) << 4;
+    Span span{addFifthBits(run, nibble, [=](Index word) {
+      return unpack(run, kHigh, run.getBits(2, word)) << 4;
     })};
     setScaleAndMinimum(span, run, bits, getF32(run.b, kByteGain));
     return span;
@@ -360,38 +340,41 @@ private:
 
 /// 6-bit codes, whose low 4 bits and high 2 bits are in separate arrays, and a
 /// signed 8-bit scale for each 16.
-class Q6K : public Blocks {
+class Q6K : public Sixteens {
 public:
-  using Blocks::Blocks;
+  using Sixteens::Sixteens;
 
   SmallVector<Field> getFields() const override {
-    auto inHalves = [](int64_t size) {
-      return [=](Index i) {
-        Index half = i / 128 * size;
-        return half + i % size;
-      };
-    };
-    return {at("low", Field::Words, 0, shape.length, inHalves(64)),
-            at("high", Field::Words, 128, shape.length, inHalves(32)),
-            at("scale", Field::Stored, 192, 1, [](Index i) { return i / 16; }),
-            at("d", Field::Half, 208, 2)};
+    SmallVector<Field> fields{
+        codesIn("high", kHigh), scalesIn("scales", kScales),
+        at("d", Field::Half, 208, 2), codesIn("low", kLow)};
+    // Odd spans have their low bits in other bytes than even ones.
+    if (shape.gap)
+      fields.push_back(codesIn("low_odd", kLow, /*span=*/1));
+    return fields;
   }
 
-  Span decode(const Loaded &run) const override {
+  Span decodeGroup(const Loaded &run, Index place, Index first) const override {
     KernelBuilder &b = run.b;
-    Index quarter = (run.k / 32 % 4).named("quarter");
     auto code = [=, &b](Index e) {
-      Index low = run.getBits(0, e / 4);
-      low = (low >> quarter / 2 * 4 & 0x0F0F0F0F).named("low");
-      Index high = run.getBits(1, e / 4);
-      high = (high >> quarter * 2 & 0x03030303).named("high");
-      Index codes = low | high << 4;
-      return fromByte(b, codes, e, b.index(inBothHalves(63)));
+      Index word = first + e / 4, low = run.getBits(3, word);
+      if (Value isEven = (run.span % 2).equals(b.index(0))) {
+        Index odd = run.getBits(4, word);
+        low = b.index(b.createOrFold<arith::SelectOp>(isEven, low, odd));
+      }
+      low = unpack(run, kLow, low).named("low");
+      Index high = unpack(run, kHigh, run.getBits(0, word)).named("high");
+      return fromByte(b, low | high << 4, e, b.index(inBothHalves(63)));
     };
-    Value d = run.getFloat(3);
-    d = b.multiply(d, run.getFloat(2));
+    Value scale =
+        fromSignedByte(b, getScale(run, 1, kScales, place), b.index(0));
+    Value d = b.multiply(run.getFloat(2), scale);
     return scaleAround(b, code, 32, getF32(b, kByteGain), d);
   }
+
+private:
+  static constexpr BitArray kLow{0, 256, 4, 64}, kHigh{128, 256, 2, 32},
+      kScales{192, 16, 8, 16};
 };
 
 /// `d * (scale - 32) * level(code)`, with a 6-bit scale for each 32. Word 0

@@ -109,11 +109,11 @@ DotUnit::Slab DotUnit::loadSlab(const MmaOperand &factor, bool isA, Index k) {
   return {factor, runs, factor.rowsAlongK, scattered};
 }
 
-RunShape DotUnit::getCodeShape(tile::MmaOp op) const {
+RunShape DotUnit::getCodeShape(tile::MmaOp op, int64_t mostSpans) const {
   // A's own runs, if it has any, must not be cut too short.
   bool isDense = !Window::get(op.getA()).matrix.getDefiningOp<DecodeOp>();
   return getRunShape(Window::get(op.getB()).matrix, layout.runLength,
-                     isDense ? s.warpK : layout.runLength);
+                     isDense ? s.warpK : layout.runLength, mostSpans);
 }
 
 SmallVector<Runs, 2> DotUnit::allocateCodes(tile::MmaOp op, Index k,

@@ -28,7 +28,7 @@ protected:
   virtual Index getRow(Index i) const { return firstRow + i; }
   virtual Index getColumn(Index j) const { return firstColumn + j; }
 
-  RunShape getCodeShape(tile::MmaOp op) const;
+  RunShape getCodeShape(tile::MmaOp op, int64_t mostSpans = 2) const;
   /// Room for the run at `k` of the tile, from each of this lane's rows of each
   /// encoded B.
   llvm::SmallVector<Runs, 2> allocateCodes(tile::MmaOp op, Index k,

@@ -229,7 +229,10 @@ struct DotModel final : UnitModel {
       int64_t run = std::clamp<int64_t>(
           llvm::bit_floor<uint64_t>(kMostElements / dot.vectors), kMinRun,
           format->maxRun);
-      if (dot.runLength != run)
+      // Lanes load single bytes, or look codes up, faster if they lie closer.
+      bool loadsOften = format->tableBytes ||
+                        (isMisaligned(*format) && format->leastAlignBytes == 1);
+      if (dot.runLength != (loadsOften && dot.vectors == 1 ? run / 2 : run))
         return true;
       if (stagesRow(problem, dot)) {
         bool isNVIDIA = target.language == mcemm::Language::CUDA;
@@ -238,15 +241,15 @@ struct DotModel final : UnitModel {
                s.warpN * problem.products != (isNVIDIA ? 4 : 2);
       }
       // Narrow loads are many, so SIMD-groups should share them out.
-      if (isMisaligned(*format) && dot.partials == 1 &&
-          workload.k > 2 * s.tileK)
+      bool loadsNarrowly = loadsOften || isMisaligned(*format);
+      if (loadsNarrowly && dot.partials == 1 && workload.k > 2 * s.tileK)
         return true;
       // NVIDIA's cores are short of loads, not of registers.
       if (target.language == mcemm::Language::CUDA &&
           workload.n * problem.products >= 16 * workload.cores) {
         if (dot.outputsPerLane < 4 / problem.products || dot.runs > 1)
           return true;
-      } else if (dot.vectors == 1 && !isMisaligned(*format)) {
+      } else if (dot.vectors == 1 && !loadsNarrowly) {
         mostOutputs = 2;
       }
     } else if (dot.matrixRowsAlongK && dot.streamsB && workload.k >= 1024) {

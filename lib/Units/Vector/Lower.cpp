@@ -26,6 +26,8 @@ using namespace mcemm;
 using namespace mcemm::gemm;
 using namespace mcemm::simt;
 
+constexpr int64_t kMaxUnrolledRows = 8;
+
 WideVector::WideVector(Type element, int64_t rowLength)
     : elementBytes(getElementBytes(element)),
       columns(std::gcd(rowLength, kMaxVectorBytes / elementBytes)) {
@@ -83,6 +85,32 @@ Value gemm::readVector(KernelBuilder &b, const MmaOperand &factor, Index outer,
     return stored == type ? all : arith::ExtFOp::create(b, type, all);
   };
   return b.choose(isWhole, readWhole, readEach);
+}
+
+void gemm::prefetchRow(KernelBuilder &b, const Window &window, Index row,
+                       Index column, int64_t length) {
+  constexpr int64_t kLineBytes = 64;
+  SmallVector<Value, 3> whole = window.locate(b, window.at(b, row, column));
+  auto prefetch = [&](Value array, const Format::Part &part) {
+    // An array that another op gives might otherwise never be stored.
+    if (!isa<BlockArgument>(array) || !isa<TensorType>(array.getType()))
+      return;
+    SmallVector<Value, 3> at = whole;
+    at.end()[-2] = b.index(whole.end()[-2]) / part.rows;
+    Index first = b.index(whole.back()) / part.columns * part.elements;
+    int64_t count = llvm::divideCeil(length, part.columns) * part.elements,
+            line = kLineBytes / getElementBytes(array.getType());
+    b.unrolled("p", llvm::alignTo(count, line), line, [&](Index offset) {
+      at.back() = first + offset;
+      PrefetchOp::create(b, array, at);
+    });
+  };
+  auto decode = window.matrix.getDefiningOp<DecodeOp>();
+  if (!decode)
+    return prefetch(window.matrix, {"", {}, /*elements=*/1, /*columns=*/1});
+  Format format = decode.getEncoding().getDescription();
+  for (auto [array, part] : llvm::zip_equal(decode.getParts(), format.parts))
+    prefetch(array, part);
 }
 
 namespace {
@@ -208,9 +236,15 @@ void VectorUnit::multiply(tile::MmaOp op) {
       for (MmaOperand &factor : rights)
         if (!checksB)
           factor.window.rowBound = factor.window.columnBound = nullptr;
-      b.rolled("k", s.tileK, 1, [&](Index k) {
+      auto addStep = [&](Index k) {
         addOuterProduct(MmaOperand::getA(op), rights, block, row, first, k);
-      });
+      };
+      // A processor learns to fetch a row ahead if it has a load of its own.
+      if (!checksB && s.tileK <= kMaxUnrolledRows &&
+          isa<TensorType>(rights.front().window.matrix.getType()))
+        b.unrolled("k", s.tileK, addStep);
+      else
+        b.rolled("k", s.tileK, 1, addStep);
     };
     // Most blocks of a wide tile on an edge still lie within B.
     MmaOperand right = MmaOperand::getBs(op).front();

@@ -12,8 +12,7 @@ constexpr int64_t kVectorLanes = kMaxVectorBytes / 4;
 
 /// A vector of the f32 that `element` builds for each of `kVectorLanes` lanes.
 /// `element` is called once, and what it builds is rewritten to work on all the
-/// lanes at a time. It must write nothing that depends on the lane, and
-/// round no number of 2^22 or more.
+/// lanes at a time. It must write nothing that depends on the lane.
 mlir::Value buildInLanes(KernelBuilder &b,
                          llvm::function_ref<mlir::Value(Index lane)> element);
 
@@ -21,6 +20,11 @@ mlir::Value buildInLanes(KernelBuilder &b,
 /// it, converted to `type`. Those past its bounds are zero.
 mlir::Value readVector(KernelBuilder &b, const MmaOperand &factor, Index outer,
                        Index k, bool alongK, mlir::VectorType type);
+
+/// Asks for the cache lines that hold `length` elements of a row of `window`,
+/// from `column` on, whether or not they lie within its bounds.
+void prefetchRow(KernelBuilder &b, const Window &window, Index row,
+                 Index column, int64_t length);
 
 /// For a B with a row for each column of the result. Gives null after reporting
 /// an error.

@@ -7,6 +7,7 @@
 //   - What depends on the lane's number alone becomes constants.
 //   - Arithmetic is done on vectors. Whatever is not an f32 is held in the low
 //     bits of a word, and a condition as a word of ones or of zeros.
+//   - An element of a table is looked up for all lanes at once.
 //   - Anything else, such as a load, is repeated for each lane that differs.
 //
 //===----------------------------------------------------------------------===//
@@ -15,7 +16,6 @@
 
 #include "mcemm/Support/Hints.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -137,6 +137,9 @@ SmallVector<Value> Lanes::getInputs(Operation *op) const {
 bool Lanes::canWiden(Operation *op) const {
   if (getSplitWord(op))
     return true;
+  if (auto extract = dyn_cast<vector::ExtractOp>(op))
+    return extract.getSource().getType() == floats &&
+           getKind(extract.getSource()) == Same;
   if (!op->hasTrait<OpTrait::Vectorizable>() || op->getNumResults() != 1 ||
       !llvm::all_of(op->getOperandTypes(), fitsWord) ||
       !fitsWord(op->getResult(0).getType()))
@@ -302,7 +305,9 @@ Value Lanes::widen(Operation *op) {
   VectorType wide = type.isF32() ? floats : words;
   Value first = op->getOperand(0);
   return TypeSwitch<Operation *, Value>(op)
-      .Case([&](vector::ExtractOp extract) {
+      .Case([&](vector::ExtractOp extract) -> Value {
+        if (first.getType() == floats)
+          return simt::LookUpOp::create(b, first, getVector(op->getOperand(1)));
         Value word = getVector(getSplitWord(op));
         Value place = extract.hasDynamicPosition()
                           ? getVector(extract.getDynamicPosition().front())
@@ -329,12 +334,6 @@ Value Lanes::widen(Operation *op) {
       })
       .Case([&](ExtFOp) { return widenFloat(first); })
       .Case([&](CmpIOp test) { return compare(test); })
-      .Case([&](math::RoundEvenOp) {
-        // The last bit of this sum is worth 1. The library's rint is slower.
-        Value large = b.constant(DenseElementsAttr::get(floats, 0x1.8p23F));
-        Value sum = AddFOp::create(b, getVector(first), large);
-        return SubFOp::create(b, sum, large);
-      })
       .Default([&](Operation *) {
         IRMapping mapping;
         for (Value operand : op->getOperands())

@@ -54,6 +54,7 @@ private:
   };
 
   void multiplyBlock(Block &block);
+  void prefetchNextTile(const Block &block, Index k, int64_t length);
   /// Adds the products of A at `k` and what `right` gives for each product and
   /// column.
   void addProducts(const Block &block, Index k,
@@ -233,6 +234,21 @@ void RowsUnit::multiplyCodes(const Block &block, Index k) {
   });
 }
 
+/// A row ends before the processor has learned to fetch it ahead.
+void RowsUnit::prefetchNextTile(const Block &block, Index k, int64_t length) {
+  // Eight rows of f32 at a time keep the memory busy as it is.
+  if (!format &&
+      s.warpN * getElementBytes(block.rights.front().window.matrix.getType()) >=
+          32)
+    return;
+  b.commented("Ask for the same part of the next tile.", [&] {
+    b.unrolled("j", s.warpN, [&](Index j) {
+      for (const MmaOperand &factor : block.rights)
+        prefetchRow(b, factor.window, block.column + j + s.tileN, k, length);
+    });
+  });
+}
+
 void RowsUnit::multiplyBlock(Block &block) {
   block.sums = Registers(b, "block", {products, s.warpM, s.warpN}, type);
   auto forEachSum =
@@ -251,6 +267,7 @@ void RowsUnit::multiplyBlock(Block &block) {
   });
   int64_t step = format ? kChunk : lanes;
   forEachStep(block, "k", b.index(0), s.tileK, step, [&](Index k) {
+    prefetchNextTile(block, k, step);
     if (format)
       return multiplyCodes(block, k);
     addProducts(block, k, [&](int64_t product, Index j) {

@@ -87,9 +87,11 @@ static Shapes listUnpackedShapes(const Search &search) {
     return {{{m}, alongN, listDepths(r, {kStreams})}};
   }
   // A block has a sum for each stream, and its rows share the decoding of a
-  // code. One row leaves room for twice as many streams of half the bytes.
-  bool isNarrow = rows == 1 && !problem.b.format && problem.b.elementBytes == 2;
-  int64_t streams = isNarrow ? 2 * kStreams : kStreams;
+  // code. One row does least work for each byte of f32, and reads long rows
+  // fastest nearly in the order in which they lie.
+  bool isBoundByMemory = rows == 1 && !problem.b.format &&
+                         problem.b.elementBytes >= 4 && workload.k >= 1024;
+  int64_t streams = isBoundByMemory ? 2 : kStreams;
   int64_t sums = streams / problem.products;
   Split m = listBlockSplits(r.tileM, r.warpM, rows, 1,
                             problem.b.format || workload.n == 1 ? sums : 4)

@@ -69,6 +69,8 @@ func.func @simd(%h: !msl.ptr<device f16>, %f: !msl.ptr<device f32>, %i: index, %
   %s = msl.simd_sum %e : f32
   // CHECK-NEXT: %[[T:.+]] = msl.simd_shuffle_xor %[[S]], %[[I]] : f32
   %t = msl.simd_shuffle_xor %s, %i : f32
+  // CHECK-NEXT: msl.simd_shuffle %[[S]], %[[I]] : f32
+  %u = msl.simd_shuffle %s, %i : f32
   // CHECK-NEXT: %[[M:.+]] = msl.matrix_set %[[T]], %[[D]][%[[I]]] : !msl.matrix<f32>
   %m = msl.matrix_set %t, %d[%i] : !msl.matrix<f32>
   // CHECK-NEXT: msl.matrix_store %[[M]], %[[F]], %[[I]] : !msl.matrix<f32>, !msl.ptr<device f32>, index

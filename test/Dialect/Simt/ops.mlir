@@ -66,3 +66,12 @@ simt.program "host" {
   simt.require %ld at_least %n
   simt.require %ld equals %n
 } {config = "{}"}
+
+// CHECK-LABEL: @for_processors
+// CHECK-NEXT: simt.prefetch %arg0[%arg1, %arg1] : tensor<?x?xf16>
+// CHECK-NEXT: simt.look_up %arg2[%arg3]
+func.func @for_processors(%x: !x, %i: index, %table: vector<16xf32>, %codes: vector<16xi32>) {
+  simt.prefetch %x[%i, %i] : !x
+  %levels = simt.look_up %table[%codes]
+  return
+}

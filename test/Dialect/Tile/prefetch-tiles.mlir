@@ -46,3 +46,15 @@ func.func @not_asked_for(%a: !x) -> !x {
   %d = gemm.matmul %a, %a schedule<tile = [16, 16, 8], stages = 1, prefetch = false> : !x, !x -> !x
   return %d : !x
 }
+
+// Only a load of blocks is told that it follows another, and never the first.
+// CHECK-LABEL: func.func @blocks
+// CHECK-NOT:   follows
+// CHECK:       scf.for
+// CHECK:         tile.load %{{[0-9]+}} {
+// CHECK:         tile.load %{{[0-9]+}} follows
+func.func @blocks(%a: !x, %blocks: tensor<?x?xi8>, %k: index) -> !x {
+  %w = gemm.decode <q3_k> %blocks columns %k : tensor<?x?xi8> -> !x
+  %d = gemm.matmul %a, %w transposed schedule<tile = [16, 16, 32], stages = 1, prefetch = true> : !x, !x -> !x
+  return %d : !x
+}

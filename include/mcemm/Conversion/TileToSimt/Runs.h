@@ -9,8 +9,13 @@
 namespace mcemm::gemm {
 
 /// The shape of runs of `length` that lie within `columns` of `matrix`, which
-/// start at a multiple of their number.
-RunShape getRunShape(mlir::Value matrix, int64_t length, int64_t columns);
+/// start at a multiple of their number. They have at most `mostSpans` spans.
+RunShape getRunShape(mlir::Value matrix, int64_t length, int64_t columns,
+                     int64_t mostSpans = 2);
+
+/// How many words of a head lanes can share out, for runs of `shape`; see
+/// `Decoder::Field::isHead`. 0 if there is none, or it is not aligned.
+int64_t countHeadWords(mlir::Value matrix, RunShape shape);
 
 /// Requires each part of an encoded matrix to have the shape of its format.
 void requireParts(KernelBuilder &b, DecodeOp op);
@@ -26,9 +31,19 @@ public:
        std::optional<Index> column = std::nullopt);
 
   /// Loads the run at `row` and `column` of `window` into `slot`. Elements past
-  /// the window's bounds decode as zero.
+  /// the window's bounds decode as zero. If the window has just moved right by
+  /// `step`, which is its width, the slot keeps the fields that stay the same.
   void load(KernelBuilder &b, const Window &window, Index row, Index column,
-            llvm::ArrayRef<Index> slot) const;
+            llvm::ArrayRef<Index> slot, int64_t step = 0) const;
+  /// From now on `load` leaves out the head, so spans have only their codes.
+  void leaveOutHead() { loadsHead = false; }
+  /// Loads one word of the head of the block at `row` of `window`, and at the
+  /// column that all runs share. The window must have no bounds.
+  mlir::Value loadHeadWord(KernelBuilder &b, const Window &window, Index row,
+                           Index word) const;
+  /// Gives the run in `slot` a head, and so its scales, but no codes.
+  void setHead(KernelBuilder &b, mlir::ValueRange words,
+               llvm::ArrayRef<Index> slot) const;
   /// Takes the run in `slot` from an array that was made alike.
   void assign(KernelBuilder &b, const Runs &other,
               llvm::ArrayRef<Index> slot) const;
@@ -57,11 +72,16 @@ private:
                     Index e) const;
   };
 
+  const Storage &getHead() const;
+  int64_t findPeriod(KernelBuilder &b, const Decoder::Field &field,
+                     int64_t blockLength, int64_t step) const;
+
   std::shared_ptr<Decoder> decoder;
   RunShape shape;
   llvm::SmallVector<Storage, 3> fields;
   std::optional<Index> sharedColumn;
   Registers columns;
+  bool loadsHead = true;
 };
 
 } // namespace mcemm::gemm

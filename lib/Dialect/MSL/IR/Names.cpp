@@ -126,11 +126,11 @@ static bool isOpenCLWord(StringRef name) {
       "get_group_id get_local_id get_num_groups global image1d_t image2d_t "
       "image3d_t imaginary local log1p pipe quad read_only read_write "
       "sampler_t vec_step write_only");
-  // The last six are the functions that the printer adds.
+  // The last eight are the functions that the printer adds.
   static constexpr StringLiteral prefixes[] = {
-      "CL_",     "CLK_",        "cl_khr_",      "vload",
-      "vstore",  "element_of_", "from_bf16",    "from_f16",
-      "to_bf16", "to_f16",      "to_odd_float_"};
+      "CL_",           "CLK_",          "cl_khr_",      "vload",   "vstore",
+      "element_of_",   "from_bf16",     "from_f16",     "to_bf16", "to_f16",
+      "to_odd_float_", "look_up_float", "prefetch_line"};
   StringRef type = name;
   return words.contains(name) ||
          any_of(prefixes,

@@ -68,9 +68,9 @@ static bool maySkipOperands(Operation *op) {
 }
 
 static bool needsAllLanes(Operation *op) {
-  return isa<SimdSumOp, SimdShuffleXorOp, MatrixFillOp, MatrixLoadOp,
-             MatrixMmaOp, ptx::LoadMatricesOp, ptx::MmaOp, ptx::SparseMmaOp>(
-      op);
+  return isa<SimdSumOp, SimdShuffleOp, SimdShuffleXorOp, MatrixFillOp,
+             MatrixLoadOp, MatrixMmaOp, ptx::LoadMatricesOp, ptx::MmaOp,
+             ptx::SparseMmaOp>(op);
 }
 
 /// Whether `op` costs too much to be inlined into a loop that it stands outside

@@ -16,11 +16,11 @@ static SmallVector<func::CallOp> getCalls(Operation *function) {
 static bool isExpression(func::FuncOp helper, const ModulePlan &plan) {
   WalkResult walk = helper.walk([&](Operation *op) {
     auto call = dyn_cast<func::CallOp>(op);
-    bool isQuiet =
-        call ? plan.getCallee(call).isExpression
-             : !isa<StoreOp, MatrixFillOp, MatrixLoadOp, MatrixStoreOp,
-                    MatrixMmaOp, BarrierOp, SimdSumOp, SimdShuffleXorOp>(op) &&
-                   !mcemm::ptx::isInstruction(op);
+    bool isQuiet = call ? plan.getCallee(call).isExpression
+                        : !isa<StoreOp, PrefetchOp, MatrixFillOp, MatrixLoadOp,
+                               MatrixStoreOp, MatrixMmaOp, BarrierOp, SimdSumOp,
+                               SimdShuffleOp, SimdShuffleXorOp>(op) &&
+                              !mcemm::ptx::isInstruction(op);
     return isQuiet ? WalkResult::advance() : WalkResult::interrupt();
   });
   return !walk.wasInterrupted();

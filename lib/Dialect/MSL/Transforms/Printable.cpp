@@ -166,13 +166,15 @@ static bool isMissingFromOpenCL(Operation *op) {
       .Case<CeilDivSIOp, CeilDivUIOp, FloorDivSIOp>(
           [](auto divide) { return isa<VectorType>(divide.getType()); })
       .Default([](Operation *other) {
-        return isa<SimdSumOp, SimdShuffleXorOp, math::CountTrailingZerosOp>(
-            other);
+        return isa<SimdSumOp, SimdShuffleOp, SimdShuffleXorOp,
+                   math::CountTrailingZerosOp>(other);
       });
 }
 
-/// CUDA's vectors only hold elements, and have no arithmetic.
 static bool isMissingFromCUDA(Operation *op) {
+  if (isa<SimdShuffleOp>(op))
+    return true;
+  // CUDA's vectors only hold elements, and have no arithmetic.
   return isa<VectorType>(op->getResult(0).getType()) &&
          op->hasTrait<OpTrait::Elementwise>() &&
          !isa<arith::SelectOp, arith::BitcastOp>(op);
@@ -208,6 +210,11 @@ static LogicalResult verifyOp(Operation *op, Language language) {
   if (auto load = dyn_cast<LoadOp>(op);
       load && failed(verifyAlignment(load, isOpenCL)))
     return failure();
+  if (auto prefetch = dyn_cast<PrefetchOp>(op);
+      prefetch &&
+      (!isOpenCL || prefetch.getPointer().getType().getAddressSpace() !=
+                        AddressSpace::Device))
+    return op->emitOpError("can only be printed in OpenCL, for device memory");
   if (language == Language::CUDA
           ? op->getNumResults() > 0 && isMissingFromCUDA(op)
           : ptx::isInstruction(op) || (isOpenCL && isMissingFromOpenCL(op)))

@@ -49,6 +49,10 @@ LogicalResult WriteOp::verify() {
   return verifyElements(*this, getMatrix(), getIndices(), getValue().getType());
 }
 
+LogicalResult PrefetchOp::verify() {
+  return verifyIndexCount(*this, getMatrix(), getIndices());
+}
+
 LogicalResult ReinterpretOp::verify() {
   auto getBits = [](Type type) -> int64_t {
     Type element = getElementTypeOrSelf(type);

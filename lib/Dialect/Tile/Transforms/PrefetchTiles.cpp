@@ -33,6 +33,17 @@ static bool canRunAhead(LoadOp load, scf::ForOp loop) {
          });
 }
 
+/// Whether each step of `loop` loads the next encoded tile along the same rows.
+static bool goesAlongBlocks(LoadOp load, scf::ForOp loop) {
+  ViewOp view = getView(load);
+  Value counter = loop.getInductionVar();
+  return view.getMatrix().getDefiningOp<gemm::DecodeOp>() &&
+         view.getIndices().back() == counter &&
+         llvm::count(view->getOperands(), counter) == 1 &&
+         getConstantIntValue(loop.getStep()) ==
+             view.getType().getShape().back();
+}
+
 /// Builds `loads` as they are in the step of `loop` at `start`. If there is no
 /// such step, nothing is read and the tiles are undefined.
 static SmallVector<Value> loadStep(KernelBuilder &b, ArrayRef<LoadOp> loads,
@@ -74,6 +85,8 @@ static void prefetch(scf::ForOp loop) {
   SmallVector<Value> next,
       first = loadStep(b, loads, loop, b.index(loop.getLowerBound()));
   setComment(first.front().getDefiningOp(), "Load the first tiles.");
+  for (LoadOp load : loads)
+    load.setFollows(goesAlongBlocks(load, loop));
   // A tile's registers are free as soon as it is in its ring.
   auto getFill = [](LoadOp load) { return *load->user_begin(); };
   for (ArrayRef<LoadOp> rest = loads; !rest.empty();) {

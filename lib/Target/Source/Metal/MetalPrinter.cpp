@@ -117,6 +117,10 @@ Expr MetalPrinter::printTargetOp(Operation *op, Fit fit) {
       .Case([&](SimdSumOp sum) {
         return call("simd_sum", print(sum.getValue()));
       })
+      .Case([&](SimdShuffleOp shuffle) {
+        return call("simd_shuffle", {print(shuffle.getValue()),
+                                     print(shuffle.getLane(), Fit::Loose)});
+      })
       .Case([&](SimdShuffleXorOp shuffle) {
         return call("simd_shuffle_xor", {print(shuffle.getValue()),
                                          print(shuffle.getMask(), Fit::Loose)});

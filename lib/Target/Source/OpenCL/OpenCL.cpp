@@ -59,6 +59,48 @@ constexpr const char *kQuietWideVectors =
     "#pragma clang diagnostic ignored \"-Wpsabi\"\n"
     "#endif\n";
 
+// PoCL does nothing for `prefetch`, and splits `shuffle` and `vload_half16`
+// into parts. It compiles with clang, whose own built-ins are one instruction
+// each.
+
+constexpr const char *kPrefetchLine =
+    R"(// The address may lie past the buffer. Some drivers ignore OpenCL's own prefetch.
+static inline void prefetch_line(const global void *p) {
+#if __clang_major__ >= 8 && (defined(__x86_64__) || defined(__aarch64__))
+  __builtin_prefetch((const void *)(size_t)p);
+#else
+  prefetch((const global char *)p, 1);
+#endif
+}
+)";
+
+constexpr const char *kLookUp =
+    R"(// Some drivers would shuffle an element at a time.
+static inline float16 look_up_float16(float16 table, uint16 indices) {
+#if __clang_major__ >= 8 && defined(__AVX512F__)
+  return __builtin_ia32_permvarsf512(table, as_int16(indices));
+#elif __clang_major__ >= 8 && defined(__AVX2__)
+  const int16 i = as_int16(indices);
+  return select((float16)(__builtin_ia32_permvarsf256(table.lo, i.lo),
+                          __builtin_ia32_permvarsf256(table.lo, i.hi)),
+                (float16)(__builtin_ia32_permvarsf256(table.hi, i.lo),
+                          __builtin_ia32_permvarsf256(table.hi, i.hi)),
+                i << 28);
+#else
+  return shuffle(table, indices);
+#endif
+}
+)";
+
+constexpr const char *kWidenHalves =
+    R"(#if __clang_major__ >= 8 && defined(__AVX512F__)
+  // In all 16 lanes (-1), and with the current rounding (4).
+  return __builtin_ia32_vcvtph2ps512_mask(as_short16(x), (float16)(0.0f), -1, 4);
+#else
+  return vload_half16(0, (const half *)&x);
+#endif
+)";
+
 namespace {
 class OpenCLPrinter final : public StatementPrinter {
 public:
@@ -122,7 +164,7 @@ std::string OpenCLPrinter::getConversion(Type type, bool isToBits) {
   auto vector = dyn_cast<VectorType>(type);
   if (vector && vector.getNumElements() == 16 && !isToBits) {
     name += "x16";
-    body = element.isF16() ? "  return vload_half16(0, (const half *)&x);\n"
+    body = element.isF16() ? kWidenHalves
                            : "  return as_float16(convert_uint16(x) << 16);\n";
   } else if (vector) {
     SmallVector<Expr, 4> parts;
@@ -217,6 +259,11 @@ Expr OpenCLPrinter::printTargetOp(Operation *op, Fit) {
   if (auto cast = dyn_cast<PtrCastOp>(op))
     return castTo(getDeclarationPrefix(cast.getType()),
                   print(cast.getPointer()));
+  if (auto lookUp = dyn_cast<LookUpOp>(op)) {
+    require("-Wpsabi", kQuietWideVectors);
+    return call(require("look_up_float16", kLookUp),
+                {print(lookUp.getTable()), print(lookUp.getIndices())});
+  }
   auto load = cast<LoadOp>(op);
   Type type = load.getType();
   if (!isPacked(load, type))
@@ -243,6 +290,11 @@ void OpenCLPrinter::printTargetStatement(Operation *op) {
                        {print(value),
                         {"0"},
                         printPointerTo(store, getPackedElement(type))})
+                      .text);
+      })
+      .Case([&](PrefetchOp prefetch) {
+        statement(call(require("prefetch_line", kPrefetchLine),
+                       print(prefetch.getPointer()))
                       .text);
       })
       .Case([&](BarrierOp barrier) {

@@ -24,6 +24,14 @@ func.func private @f(%x: f32) {
 
 // -----
 
+func.func private @f(%p: !msl.ptr<threadgroup f32>) {
+  // expected-error @below {{can only be printed in OpenCL, for device memory}}
+  msl.prefetch %p : !msl.ptr<threadgroup f32>
+  return
+}
+
+// -----
+
 func.func private @f(%x: i32) {
   // expected-error @below {{has no printed form in OpenCL}}
   %0 = math.cttz %x : i32

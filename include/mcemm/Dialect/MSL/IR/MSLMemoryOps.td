@@ -196,6 +196,37 @@ def MSL_StoreOp : MSL_Op<"store"> {
   let hasVerifier = 1;
 }
 
+def MSL_PrefetchOp : MSL_Op<"prefetch"> {
+  let summary = "Asks for a line of device memory to be brought into the cache";
+  let description = [{
+    Only OpenCL has it. It changes no result, whatever the address.
+
+    ```mlir
+    msl.prefetch %p : !msl.ptr<const device i8>
+    ```
+  }];
+  let arguments = (ins MSL_PointerType:$pointer);
+  let assemblyFormat = "$pointer attr-dict `:` qualified(type($pointer))";
+}
+
+class MSL_Sixteen<Type element> : FixedVectorOfLengthAndType<[16], [element]>,
+    BuildableType<"::mlir::VectorType::get(16, " # element.builderCall # ")">;
+
+def MSL_LookUpOp : MSL_Op<"look_up", [
+    Pure, AllTypesMatch<["table", "result"]>]> {
+  let summary = "Picks an element of a vector for each lane of another";
+  let description = [{
+    OpenCL's `shuffle`. Only the low 4 bits of an index count.
+
+    ```mlir
+    %levels = msl.look_up %table[%codes]
+    ```
+  }];
+  let arguments = (ins MSL_Sixteen<F32>:$table, MSL_Sixteen<I32>:$indices);
+  let results = (outs MSL_Sixteen<F32>:$result);
+  let assemblyFormat = "$table `[` $indices `]` attr-dict";
+}
+
 def MSL_AsTypeOp : MSL_Op<"as_type", [Pure]> {
   let summary = "Reads the bits of a value as another type of the same size";
   let description = [{

@@ -162,6 +162,21 @@ def MSL_SimdSumOp : MSL_Op<"simd_sum", [
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
+def MSL_SimdShuffleOp : MSL_Op<"simd_shuffle", [
+    MSL_NeedsAllLanes, AllTypesMatch<["value", "result"]>]> {
+  let summary = "The value held by another lane";
+  let description = [{
+    Metal only. All lanes must reach it together, and each may name another.
+
+    ```mlir
+    %other = msl.simd_shuffle %x, %lane : f32
+    ```
+  }];
+  let arguments = (ins MSL_SimdData:$value, Index:$lane);
+  let results = (outs MSL_SimdData:$result);
+  let assemblyFormat = "$value `,` $lane attr-dict `:` type($value)";
+}
+
 def MSL_SimdShuffleXorOp : MSL_Op<"simd_shuffle_xor", [
     MSL_NeedsAllLanes, AllTypesMatch<["value", "result"]>]> {
   let summary = "The value held by the lane whose index is `lane ^ mask`";

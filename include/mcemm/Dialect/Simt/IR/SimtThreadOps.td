@@ -88,6 +88,21 @@ def Simt_StoreOp : Simt_Op<"store", [AttrSizedOperandSegments,
   let hasVerifier = 1;
 }
 
+def Simt_PrefetchOp : Simt_Op<"prefetch", [Simt_AccessOpInterface]> {
+  let summary = "Asks for the cache line that holds an element";
+  let description = [{
+    Internal. It changes no result, and the element may lie past the matrix.
+    Unlike `memref.prefetch`, it takes a tensor too.
+
+    ```mlir
+    simt.prefetch %b[%next_row, %k] : tensor<?x?xi8>
+    ```
+  }];
+  let arguments = (ins Simt_Matrix:$matrix, Variadic<Index>:$indices);
+  let assemblyFormat = "$matrix `[` $indices `]` attr-dict `:` type($matrix)";
+  let hasVerifier = 1;
+}
+
 def Simt_AddressOp : Simt_Op<"address", [Pure, Simt_AccessOpInterface]> {
   let summary = "Where an element lies, for an instruction that takes a number";
   let description = [{
@@ -139,6 +154,24 @@ def Simt_ReinterpretOp : Simt_Op<"reinterpret", [Pure]> {
   let assemblyFormat = "$value attr-dict `:` type($value) `to` type($result)";
   let hasVerifier = 1;
   let hasFolder = 1;
+}
+
+class Simt_Sixteen<Type element> : FixedVectorOfLengthAndType<[16], [element]>,
+    BuildableType<"::mlir::VectorType::get(16, " # element.builderCall # ")">;
+
+def Simt_LookUpOp : Simt_Op<"look_up", [
+    Pure, AllTypesMatch<["table", "result"]>]> {
+  let summary = "Picks an element of a vector for each lane of another";
+  let description = [{
+    Internal. Only the low 4 bits of an index count.
+
+    ```mlir
+    %levels = simt.look_up %table[%codes]
+    ```
+  }];
+  let arguments = (ins Simt_Sixteen<F32>:$table, Simt_Sixteen<I32>:$indices);
+  let results = (outs Simt_Sixteen<F32>:$result);
+  let assemblyFormat = "$table `[` $indices `]` attr-dict";
 }
 
 def Simt_ZeroFragmentOp : Simt_Op<"zero_fragment", [Simt_NeedsAllLanes]> {

@@ -169,10 +169,16 @@ def Tile_LoadOp : Tile_Op<"load", [MemoryEffects<[MemRead]>]> {
     ```mlir
     %t = tile.load %v : <64x16xf16> -> <64x16xf16>
     ```
+
+    `follows` promises that the result replaces the tile to its left, as a value
+    that a loop carries. What two tiles of an encoded matrix share, such as a
+    block's scale, then need not be loaded again.
   }];
-  let arguments = (ins Tile_ViewType:$view);
+  let arguments = (ins Tile_ViewType:$view, UnitAttr:$follows);
   let results = (outs Res<Tile_TileType, "", [MemAlloc]>:$tile);
-  let assemblyFormat = "$view attr-dict `:` type($view) `->` type($tile)";
+  let assemblyFormat = [{
+    $view (`follows` $follows^)? attr-dict `:` type($view) `->` type($tile)
+  }];
   let builders = [
     // Into a tile without a layout.
     OpBuilder<(ins "::mlir::Value":$view), [{
