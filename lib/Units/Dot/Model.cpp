@@ -69,10 +69,10 @@ static bool takesStrips(const Search &search) {
 }
 
 /// Whether a costly A is one row that can be computed into threadgroup memory.
-static bool stagesRow(const Problem &problem, const DotLayout &dot) {
-  return problem.a.isCostly && dot.streamsB && dot.vectors == 1 &&
-         dot.reducesLanes && problem.k &&
-         *problem.k * problem.a.elementBytes <= kMostStagedRowBytes;
+static bool stagesRow(const Search &search, const DotLayout &dot) {
+  const Problem::Operand &a = search.problem.a;
+  return a.isCostly && dot.streamsB && dot.vectors == 1 && dot.reducesLanes &&
+         search.workload.k * a.elementBytes <= kMostStagedRowBytes;
 }
 
 static double countStep(const DotLayout &dot) {
@@ -234,10 +234,11 @@ struct DotModel final : UnitModel {
                         (isMisaligned(*format) && format->leastAlignBytes == 1);
       if (dot.runLength != (loadsOften && dot.vectors == 1 ? run / 2 : run))
         return true;
-      if (stagesRow(problem, dot)) {
+      if (stagesRow(search, dot)) {
         bool isNVIDIA = target.language == mcemm::Language::CUDA;
         return s.getSimdGroups() != kStagingSimdGroups || dot.runs > 1 ||
-               dot.partials != (isNVIDIA && problem.k >= 4 * s.warpK ? 2 : 1) ||
+               dot.partials !=
+                   (isNVIDIA && workload.k >= 4 * s.warpK ? 2 : 1) ||
                s.warpN * problem.products != (isNVIDIA ? 4 : 2);
       }
       // Narrow loads are many, so SIMD-groups should share them out.

@@ -50,10 +50,11 @@ bool canBind(tile::ComputeOp op, size_t more);
 void storeReordered(ElementwiseOp copy);
 void reduceInTiles(ReduceOp op, const StorePlaces &places);
 
-/// A tensor that is read only if it has at least so many rows.
+/// A tensor that is read only if it has at least so many rows, or if they are
+/// longer than `longest`. At least one of the two is given.
 struct RowsNeeded {
   mlir::Value tensor;
-  int64_t least;
+  std::optional<int64_t> least, longest;
 };
 using Gates = llvm::DenseMap<mlir::Operation *, RowsNeeded>;
 

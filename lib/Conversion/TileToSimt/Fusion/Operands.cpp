@@ -68,10 +68,19 @@ public:
   void fuse();
   /// The fewest rows of the tensor for which the grid has any threadgroups.
   int64_t getLeastRows();
+  /// The longest rows that can be fused, if the tensor's may be longer.
+  std::optional<int64_t> getLongest() const {
+    bool isOpen =
+        ShapedType::isDynamic(getShapedType(tensor).getShape().back());
+    return stagedLength > 0 && isOpen ? std::optional(stagedLength)
+                                      : std::nullopt;
+  }
 
 private:
   bool decodes();
-  bool isWorthStaging(int64_t otherBytes);
+  int64_t chooseStagedLength(int64_t otherBytes);
+  /// Leaves longer rows than that to a copy of the grid, which loads them.
+  void divideByLength();
   bool isWorthRepeating();
   /// Computes the tile's one row into threadgroup memory, and returns that.
   Value stageRow(KernelBuilder &b);
@@ -88,7 +97,8 @@ private:
   const RowPlan &plan;
   SmallVector<Operation *> views, accesses;
   std::optional<TilePlace> place;
-  bool isStaged = false;
+  /// The room for a row in threadgroup memory; 0 if it is not staged.
+  int64_t stagedLength = 0;
 };
 } // namespace
 
@@ -129,8 +139,10 @@ bool OperandUse::shouldFuse(const FusedWork &work) {
     if (!hasRoom(grid, bytes))
       return false;
   }
-  isStaged = !work.isLight() && isWorthStaging(bytes);
-  return work.isLight() || isStaged || isWorthRepeating();
+  if (work.isLight())
+    return true;
+  stagedLength = chooseStagedLength(bytes);
+  return stagedLength > 0 || isWorthRepeating();
 }
 
 bool OperandUse::decodes() {
@@ -141,17 +153,33 @@ bool OperandUse::decodes() {
 
 /// Threads that decode weights have no time to spare. But where many
 /// SIMD-groups read the same row, they can share out the work on it beforehand.
-bool OperandUse::isWorthStaging(int64_t otherBytes) {
+int64_t OperandUse::chooseStagedLength(int64_t otherBytes) {
   Schedule s = grid.getChoices();
   ShapedType type = getShapedType(tensor);
   if (!place || place->rows != 1 || !decodes() ||
       !getUnitModel(s.unit).isForThinProducts() ||
       s.getSimdGroups() < kStagingSimdGroups || s.tileN == s.warpN ||
-      s.splitK > 1 || !llvm::isPowerOf2_64(grid.getThreads()) ||
-      type.getShape().back() <= 0)
-    return false;
-  int64_t bytes = type.getShape().back() * getElementBytes(type);
-  return bytes <= kMostStagedRowBytes && hasRoom(grid, bytes + otherBytes);
+      s.splitK > 1 || !llvm::isPowerOf2_64(grid.getThreads()))
+    return 0;
+  int64_t size = getElementBytes(type), most = kMostStagedRowBytes / size;
+  int64_t length = ShapedType::isDynamic(type.getShape().back())
+                       ? most
+                       : type.getShape().back();
+  return length <= most && hasRoom(grid, length * size + otherBytes) ? length
+                                                                     : 0;
+}
+
+void OperandUse::divideByLength() {
+  KernelBuilder host(grid->getParentOp());
+  Value length = getSize(host, tensor, getShapedType(tensor).getRank() - 1);
+  auto gate = [&](GridOp each, int64_t least, IntegerAttr most) {
+    each.getCountZMutable().set(host.createOrFold<simt::GateOp>(
+        each.getCountZ(), length, least, most, /*advisory=*/false));
+  };
+  auto twin = cast<GridOp>(OpBuilder(grid->getNextNode()).clone(*grid));
+  twin.setSuffix((grid.getSuffix().value_or("") + "_long_rows").str());
+  gate(twin, stagedLength + 1, nullptr);
+  gate(grid, 0, host.getI64IntegerAttr(stagedLength));
 }
 
 /// Each threadgroup computes its part of the operand afresh. For costly work,
@@ -202,9 +230,8 @@ Index OperandUse::getNumber(Evaluator &evaluator, Index r) {
 Value OperandUse::stageRow(KernelBuilder &b) {
   goToStart(b);
   Type element = getElementTypeOrSelf(tensor);
-  Value array = b.allocate(getElementName(tensor) + "_row",
-                           getShapedType(tensor).getShape().back(), element,
-                           gpu::AddressSpace::Workgroup);
+  Value array = b.allocate(getElementName(tensor) + "_row", stagedLength,
+                           element, gpu::AddressSpace::Workgroup);
   b.commented("Compute the row once, for all the SIMD-groups.", [&] {
     RowEvaluator evaluator(b, grid->getParentOp());
     Team team(b, grid, int64_t(grid.getThreads()));
@@ -268,10 +295,12 @@ OperandUse::buildPrologue(KernelBuilder &b) {
 void OperandUse::fuse() {
   if (accesses.empty())
     return;
+  if (getLongest())
+    divideByLength();
   KernelBuilder b(accesses.front());
   std::function<SmallVector<Value>(Index)> getRowValues;
   Value staged;
-  if (isStaged)
+  if (stagedLength > 0)
     staged = stageRow(b);
   else if (!plan.steps.empty())
     getRowValues = buildPrologue(b);
@@ -325,20 +354,24 @@ void gemm::fuseOperands(tile::ComputeOp op, Gates &gates) {
     if (!canBind(op, work.loaded.size() + work.reductions.size()))
       continue;
     SmallVector<OperandUse, 4> fused;
-    std::optional<int64_t> leastRows;
+    std::optional<int64_t> leastRows, longest;
     for (GridOp grid : op.getGrids().getOps<GridOp>()) {
       OperandUse use(grid, tensor, plan);
-      if (use.shouldFuse(work))
-        fused.push_back(use);
-      else
+      if (!use.shouldFuse(work)) {
         leastRows = std::min(leastRows.value_or(INT64_MAX), use.getLeastRows());
+        continue;
+      }
+      fused.push_back(use);
+      if (use.getLongest())
+        longest = use.getLongest();
     }
     // If the tensor is stored whatever its size, all grids may as well load it.
-    if (fused.empty() ||
-        (leastRows && (*leastRows <= 1 || !canGate(tensor, op))))
+    bool isStored = leastRows || longest;
+    if (fused.empty() || (leastRows && *leastRows <= 1) ||
+        (isStored && !canGate(tensor, op)))
       continue;
-    if (leastRows)
-      gates[producer] = {tensor, *leastRows};
+    if (isStored)
+      gates[producer] = {tensor, leastRows, longest};
     for (OperandUse &use : fused)
       use.fuse();
   }

@@ -28,6 +28,7 @@ public:
 
 private:
   int64_t chooseTeamSize() const;
+  Value buildGate(const RowsNeeded &gate);
   void store(const Position &at, int64_t width);
   void buildBody(GridOp grid, int64_t teamSize, Index rows);
 
@@ -151,6 +152,22 @@ void RowKernel::buildBody(GridOp grid, int64_t teamSize, Index rows) {
   });
 }
 
+/// 1 if the tensor is needed, and otherwise 0.
+Value RowKernel::buildGate(const RowsNeeded &gate) {
+  unsigned last = getShapedType(gate.tensor).getRank() - 1;
+  auto from = [&](Index size, int64_t least) {
+    return b.createOrFold<simt::GateOp>(b.index(1), size, least, nullptr,
+                                        /*advisory=*/true);
+  };
+  if (!gate.least)
+    return from(evaluator.getSize(gate.tensor, last), *gate.longest + 1);
+  Index rows = evaluator.getSize(gate.tensor, last - 1);
+  if (gate.longest) // Rows that are too long count as enough rows.
+    rows = rows + evaluator.getSize(gate.tensor, last) / (*gate.longest + 1) *
+                      *gate.least;
+  return from(rows, *gate.least);
+}
+
 void RowKernel::build(std::optional<RowsNeeded> gate) {
   // A processor runs a threadgroup's threads in turn, so sharing gains nothing.
   bool isAlone = getUnitModel(getMainUnit(getTarget(op))).packsTiles() &&
@@ -167,11 +184,8 @@ void RowKernel::build(std::optional<RowsNeeded> gate) {
   if (givesRows && plan.steps.empty())
     y = evaluator.getSize(result, rank)
             .ceilDiv(teamSize * getChunkWidth(result));
-  if (gate) {
-    unsigned dim = getShapedType(gate->tensor).getRank() - 2;
-    z = b.createOrFold<simt::GateOp>(z, evaluator.getSize(gate->tensor, dim),
-                                     gate->least, nullptr, /*advisory=*/true);
-  }
+  if (gate)
+    z = buildGate(*gate);
   auto sizes = llvm::to_vector_of<Value>(getSizes(b, result));
   auto tiled = tile::ComputeOp::create(b, op->getResultTypes(), sizes);
   copyHints(op, tiled);
