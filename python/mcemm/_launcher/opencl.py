@@ -49,6 +49,18 @@ def _open_device() -> tuple[cl.Context, cl.CommandQueue]:
     return context, cl.CommandQueue(context)
 
 
+def _takes_pointers(device: cl.Device) -> bool:
+    """Whether it is a processor whose kernels can be given any address of ours.
+
+    Intel's driver would copy the array behind a buffer, unless that starts on 128 bytes.
+    """
+    try:
+        sharing = device.svm_capabilities & cl.device_svm_capabilities.FINE_GRAIN_SYSTEM
+    except (AttributeError, cl.Error):  # It came with OpenCL 2.0.
+        return False
+    return bool(sharing and device.type & cl.device_type.CPU)
+
+
 def _get_queue() -> cl.CommandQueue:
     with _lock:
         return _open_device()[1]
@@ -78,6 +90,7 @@ def _list_buffers(plan: _Plan) -> list[tuple[str, int, int, Any]]:
 
 class _OpenCLProgram(_Program[Tensor]):
     tensor = np.ndarray
+    takes_pointers = False
 
     def __init__(self, manifest: dict[str, Any]) -> None:
         super().__init__(manifest)
@@ -86,6 +99,7 @@ class _OpenCLProgram(_Program[Tensor]):
 
     def _build(self) -> tuple[cl.Context, cl.CommandQueue, cl.Program]:
         context, queue = _open_device()
+        self.takes_pointers = _takes_pointers(queue.device)
         # pyopencl warns of any log, and Intel's driver logs its progress. Pass on real warnings.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", cl.CompilerWarning)
@@ -109,10 +123,13 @@ class _OpenCLProgram(_Program[Tensor]):
         with _lock:
             context, queue, _ = self.build()
         bound: dict[str, Any] = {"params": params}
-        memory = {}
+        copied = {}
         for name, flags, size, kind in _list_buffers(plan):
-            memory[name] = kind and kind.from_address(pointers[name])
-            bound[name] = cl.Buffer(context, flags, size, memory[name])
+            memory = kind and kind.from_address(pointers[name])
+            if memory and self.takes_pointers:
+                bound[name] = cl.SVM(memory)
+            else:
+                bound[name], copied[name] = cl.Buffer(context, flags, size, memory), memory
         try:
             with _lock:
                 for dispatch, grid in plan.grids:
@@ -121,8 +138,8 @@ class _OpenCLProgram(_Program[Tensor]):
                         function.set_arg(index, bound[name])
                     cl.enqueue_nd_range_kernel(queue, function, grid, tuple(dispatch.threads))
             for result in plan.kernel.results:
-                if memory[result.name]:
-                    cl.enqueue_copy(queue, memory[result.name], bound[result.name])
+                if copied.get(result.name):
+                    cl.enqueue_copy(queue, copied[result.name], bound[result.name])
         finally:
             # Even after Ctrl-C, the arrays must outlive the kernel.
             queue.finish()

@@ -46,10 +46,14 @@ def check_types():
 
 def check_views_stay_in_place():
     a, b, out = ints(4, 9, 12)[::2, 1:6, 2:9], ints(8, 10)[1:4, :7].T, ints(2, 5, 3)
-    with mock.patch.object(cl, "Buffer", wraps=cl.Buffer) as spy:
+    with (
+        mock.patch.object(cl, "Buffer", wraps=cl.Buffer) as buffers,
+        mock.patch.object(cl, "SVM", wraps=cl.SVM) as shared,  # What Intel's driver is given.
+    ):
         mcemm.matmul(a, b, out=out)
     check(out, a @ b)
-    bound = [np.frombuffer(call.args[3], np.uint8).ctypes.data for call in spy.call_args_list]
+    calls = buffers.call_args_list + shared.call_args_list
+    bound = [np.frombuffer(call.args[-1], np.uint8).ctypes.data for call in calls]
     assert bound == [x.ctypes.data for x in (a, b, out)]
 
 
