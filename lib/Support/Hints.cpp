@@ -41,7 +41,8 @@ void mcemm::setComment(Operation *op, const Twine &comment) {
 }
 
 void mcemm::copyHints(Operation *from, Operation *to) {
-  for (StringRef hint : {kNameHint, kUnrollHint, kWholeHint, kCommentHint})
+  for (StringRef hint :
+       {kNameHint, kUnrollHint, kRolledHint, kWholeHint, kCommentHint})
     if (Attribute value = from->getAttr(hint); value && !to->hasAttr(hint))
       to->setAttr(hint, value);
 }

@@ -21,7 +21,8 @@ struct Span {
   /// A power of two. It is not folded into the scale, which could overflow.
   float gain = 1;
   /// Set when there is a gain. Gives `code(e) * unit(e) * gain`, computed so
-  /// that fast math cannot fold the gain into the scale.
+  /// that fast math cannot fold the gain into the scale. Also set where fewer
+  /// but slower instructions give the code, which pays among other work.
   std::function<mlir::Value(Index e)> whole;
   mlir::Value scale, bias;
 

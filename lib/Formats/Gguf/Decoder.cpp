@@ -200,10 +200,21 @@ public:
 
   Span decode(const Loaded &run) const override {
     KernelBuilder &b = run.b;
-    Span span{[=, &b](Index e) {
+    Span span;
+    // The f16 0x6480 is 1152, and its last bit is worth 1. A signed byte that
+    // is xor-ed into it adds to it.
+    span.code = [=, &b](Index e) -> Value {
+      Index word = run.getBits(0, e / 4);
+      Index bytes = word >> e % 2 * 8 & inBothHalves(0xFF);
+      Value sums =
+          arith::XOrIOp::create(b, bytes, b.index(inBothHalves(0x6480)));
+      return arith::SubFOp::create(b, fromHalves(b, b.index(sums), e / 2 % 2),
+                                   getF32(b, 1152));
+    };
+    span.whole = [=, &b](Index e) {
       Index word = run.getBits(0, e / 4);
       return fromSignedByte(b, word, e % 4 * 8);
-    }};
+    };
     span.scale = named(run.getFloat(1), "scale");
     return span;
   }

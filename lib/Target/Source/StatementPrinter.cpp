@@ -211,6 +211,8 @@ void StatementPrinter::printLoop(scf::ForOp loop) {
           ? "++" + name.text
           : assignment(name, convertSign(next, type, sign, getSign(type)));
 
+  if (loop->hasAttr(kRolledHint) && msl::getLanguageOf(loop) == Language::Metal)
+    out.line("#pragma clang loop unroll(disable)");
   bool isUnrolled = loop->hasAttr(kUnrollHint);
   needs.unrolls |= isUnrolled;
   out.open((isUnrolled ? msl::kUnrollMacro.str() + " for (" : "for (") +

@@ -316,13 +316,16 @@ void CodeDotUnit::scaleAfterIfInRange(ArrayRef<Runs> codes, Index k,
   b.setInsertionPointToStart(branch.elseBlock());
   b.commented("A term overflowed. Scale each weight instead.", [&] {
     int64_t length = std::max(kMinRun, 4 * shape.spans); // A word to a span.
-    b.rolled("part", shape.length, length, [&](Index part) {
+    scf::ForOp loop = b.rolled("part", shape.length, length, [&](Index part) {
       Index start = k + part;
       SmallVector<Runs, 2> parts =
           allocateCodes(tiles, start, {length, shape.gap, shape.spans});
       loadCodes(parts, ArrayRef(windows).drop_front(), start);
       scaleBefore(parts, start);
     });
+    // Unrolled, it would reuse the codes above, and so hold them in registers.
+    if (loop)
+      loop->setAttr(kRolledHint, b.getUnitAttr());
   });
 }
 

@@ -215,7 +215,7 @@ void RowsUnit::multiplyCodes(const Block &block, Index k) {
         if (scales && span.bias)
           span.bias = lookUp(scales->biases);
         // OpenCL is compiled without fast math, so plain products are enough.
-        if (span.whole)
+        if (span.gain != 1)
           span.whole = [&](Index e) {
             Value gain = getF32(b, span.gain);
             Value code = span.code(e);
