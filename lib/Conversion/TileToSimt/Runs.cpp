@@ -81,25 +81,45 @@ static Type getWantedType(const Decoder::Field &field, Type stored) {
                                             : stored;
 }
 
+/// The longest period such that a tile, `step` wide, needs other bytes of
+/// `field` than the tile before it only if it starts at a multiple of that.
+/// Gives 0 if all tiles do.
+static int64_t findPeriod(KernelBuilder &b, const Decoder::Field &field,
+                          const Format &format, int64_t step) {
+  // Scales in arrays of their own are so few loads that a test costs more.
+  if (format.parts.size() > 1)
+    return 0;
+  auto locate = [&](int64_t k) {
+    return field.column(b.index(k)).getConstant();
+  };
+  int64_t period = format.blockLength;
+  for (int64_t k = step; k < format.blockLength && period > step; k += kMinRun)
+    if (locate(k) != locate(k - step))
+      period = std::gcd(period, k / step * step);
+  return period > step && period % step == 0 ? period : 0;
+}
+
 /// What to load at once from a field of blocks of bytes. One that is misaligned
 /// is loaded in aligned parts, which are joined only when they are decoded: to
-/// join them sooner would be to wait for a prefetch.
+/// join them sooner would be to wait for a prefetch. If it `isKept` for several
+/// steps, that wait is rare, and whole words take fewer registers.
 static Type getBlockPiece(const Decoder::Field &field, Type wanted,
-                          int64_t alignBytes, const Target &target) {
+                          int64_t alignBytes, bool isKept,
+                          const Target &target) {
   int64_t size = getElementBytes(wanted);
   int64_t bytes = std::min(field.width, kMaxAccessBytes);
+  if (alignBytes >= size)
+    return getElementsType(wanted, bytes / size);
   // A processor loads all the parts at once, wherever they lie.
-  if (alignBytes < size)
-    return getElementsType(
-        IntegerType::get(wanted.getContext(), 8 * alignBytes),
-        getUnitModel(getMainUnit(target)).packsTiles() ? bytes / alignBytes
-                                                       : 1);
-  return getElementsType(wanted, bytes / size);
+  if (!getUnitModel(getMainUnit(target)).packsTiles())
+    bytes = isKept ? size : alignBytes;
+  return getElementsType(IntegerType::get(wanted.getContext(), 8 * alignBytes),
+                         bytes / alignBytes);
 }
 
 Runs::Runs(KernelBuilder &b, const Twine &name, Value matrix,
            ArrayRef<int64_t> counts, RunShape shape, bool onlyCodes,
-           std::optional<Index> column)
+           std::optional<Index> column, int64_t step)
     : shape(shape), sharedColumn(column) {
   auto decode = matrix.getDefiningOp<DecodeOp>();
   SmallVector<Decoder::Field> all{{"", 0, shape.length, shape.length, {}}};
@@ -122,8 +142,13 @@ Runs::Runs(KernelBuilder &b, const Twine &name, Value matrix,
          wanted = getWantedType(field, stored);
     bool isBlock = stored != wanted &&
                    decode.getEncoding().getDescription().blockLength > 1;
+    int64_t period =
+        decode && step
+            ? findPeriod(b, field, decode.getEncoding().getDescription(), step)
+            : 0;
     Type piece =
         isBlock ? getBlockPiece(field, wanted, storage.alignBytes,
+                                period > 2 * step,
                                 getTarget(b.getInsertionBlock()->getParentOp()))
                 : getElementsType(
                       stored, std::gcd(getMaxLoadWidth(storage), field.width));
@@ -134,29 +159,14 @@ Runs::Runs(KernelBuilder &b, const Twine &name, Value matrix,
     bool isWord = field.as == Decoder::Field::Words && piece == wanted;
     fields.push_back(
         {field, piece, wanted, pieces, width,
-         std::min(storage.alignBytes, bytes), isWord,
+         std::min(storage.alignBytes, bytes), isWord, period,
          Registers(b, (name + suffix).str(), append(counts, pieces),
                    isWord ? b.getIndexType() : piece)});
   }
 }
 
-/// The longest period such that a tile, `step` wide, needs other bytes of
-/// `field` than the tile before it only if it starts at a multiple of that.
-/// Gives 0 if all tiles do.
-int64_t Runs::findPeriod(KernelBuilder &b, const Decoder::Field &field,
-                         int64_t blockLength, int64_t step) const {
-  auto locate = [&](int64_t k) {
-    return field.column(b.index(k)).getConstant();
-  };
-  int64_t period = blockLength;
-  for (int64_t k = step; k < blockLength && period > step; k += shape.length)
-    if (locate(k) != locate(k - step))
-      period = std::gcd(period, k / step * step);
-  return period > step && period % step == 0 ? period : 0;
-}
-
 void Runs::load(KernelBuilder &b, const Window &window, Index row, Index column,
-                ArrayRef<Index> slot, int64_t step) const {
+                ArrayRef<Index> slot, bool follows) const {
   auto forEachPiece = [&](const Storage &storage,
                           function_ref<Value(Index offset)> read) {
     b.unrolled("p", storage.pieces, [&](Index piece) {
@@ -212,16 +222,11 @@ void Runs::load(KernelBuilder &b, const Window &window, Index row, Index column,
   };
 
   // A field that is kept would not become zero past a bound within a block.
-  // Scales in arrays of their own are so few loads that a test costs more.
-  if ((window.columnBound && window.columnBound != decode.getColumns()) ||
-      format.parts.size() > 1)
-    step = 0;
+  follows &= !window.columnBound || window.columnBound == decode.getColumns();
   std::map<int64_t, SmallVector<const Storage *>> byPeriod;
   for (const Storage &storage : fields)
     if (loadsHead || !storage.field.isHead)
-      byPeriod[step ? findPeriod(b, storage.field, format.blockLength, step)
-                    : 0]
-          .push_back(&storage);
+      byPeriod[follows ? storage.period : 0].push_back(&storage);
   for (const auto &[period, due] : byPeriod) {
     Value isDue;
     if (period)

@@ -12,9 +12,10 @@ namespace mcemm::gemm {
 /// stored.
 class SharedCopy {
 public:
-  /// It takes views that differ from `sample` only in where they lie.
+  /// It takes views that differ from `sample` only in where they lie. Only if
+  /// it `mayFollow` does `load` keep anything.
   SharedCopy(KernelBuilder &b, tile::ViewOp sample, llvm::StringRef name,
-             int64_t threads);
+             int64_t threads, bool mayFollow = false);
 
   /// Reports an error at `op` if its chunks are too short to decode.
   mlir::LogicalResult check(mlir::Operation *op) const;
@@ -36,7 +37,7 @@ private:
 
   KernelBuilder &b;
   mlir::Value matrix;
-  bool onlyCodes;
+  bool onlyCodes, mayFollow;
   llvm::StringRef name;
   int64_t rows, columns, threads;
   CopyLayout layout;

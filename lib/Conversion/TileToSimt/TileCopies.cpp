@@ -75,9 +75,10 @@ static LogicalResult checkWidth(Operation *op, Value matrix, int64_t width) {
 }
 
 SharedCopy::SharedCopy(KernelBuilder &b, tile::ViewOp sample, StringRef name,
-                       int64_t threads)
+                       int64_t threads, bool mayFollow)
     : b(b), matrix(sample.getMatrix()), onlyCodes(sample.getCodes()),
-      name(name.empty() ? "tile" : name), rows(sample.getType().getShape()[0]),
+      mayFollow(mayFollow), name(name.empty() ? "tile" : name),
+      rows(sample.getType().getShape()[0]),
       columns(sample.getType().getShape()[1]), threads(threads),
       layout(planCopy(rows, columns, threads, describeOperand(matrix))) {}
 
@@ -91,12 +92,14 @@ Runs SharedCopy::allocate(StringRef suffix) const {
           matrix,
           ArrayRef<int64_t>{layout.passesDown, layout.passesAcross},
           getRunShape(matrix, layout.width, columns),
-          onlyCodes};
+          onlyCodes,
+          std::nullopt,
+          mayFollow ? columns : 0};
 }
 
 void SharedCopy::load(Value view, bool follows) {
   forEachChunk([&](Index r, Index c, ArrayRef<Index> slot) {
-    chunks->load(b, Window::get(b, view), r, c, slot, follows ? columns : 0);
+    chunks->load(b, Window::get(b, view), r, c, slot, follows);
   });
 }
 
@@ -149,9 +152,10 @@ void SharedCopy::forEachChunk(
 
 namespace {
 struct LoadedTile : TileInTransit {
-  LoadedTile(KernelBuilder &b, tile::LoadOp sample, int64_t threads)
+  LoadedTile(KernelBuilder &b, tile::LoadOp sample, int64_t threads,
+             bool mayFollow)
       : b(b), share(b, sample.getView().getDefiningOp<tile::ViewOp>(),
-                    getNameHint(sample), threads) {}
+                    getNameHint(sample), threads, mayFollow) {}
 
   void declare() override {
     share.declare([&] { return b.threadId(); });
@@ -177,14 +181,17 @@ gemm::createTileInTransit(KernelBuilder &b, ArrayRef<tile::LoadOp> loads,
     b.emitError("a tile without a layout must be loaded from one matrix");
     return nullptr;
   }
+  bool mayFollow = false;
   // Any other load in the loop may overwrite the tile that one follows.
   for (tile::LoadOp load : loads) {
     Operation *loop = load->getParentOfType<scf::ForOp>();
     auto isInLoop = [&](Operation *other) { return loop->isAncestor(other); };
     if (!loop || llvm::count_if(loads, isInLoop) > 1)
       load.setFollows(false);
+    mayFollow |= load.getFollows();
   }
-  auto copy = std::make_unique<LoadedTile>(b, loads.front(), threads);
+  auto copy =
+      std::make_unique<LoadedTile>(b, loads.front(), threads, mayFollow);
   if (failed(copy->share.check(loads.front())))
     return nullptr;
   return copy;

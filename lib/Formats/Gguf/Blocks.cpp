@@ -63,7 +63,7 @@ Index Blocks::unpack(const Loaded &run, BitArray array, Index word) const {
   // All spans share the first shift, and the second is a constant.
   Index first = shape.getColumn(run.k % values, run.b.index(0));
   if (shape.spans * shape.gap < array.stride * 8 / array.bits)
-    word = word >> array.getShift(first.named("start"));
+    word = word >> array.getShift(shape.gap ? first.named("start") : first);
   if (shape.spans * shape.gap > array.stride)
     word = word >> run.span * shape.gap / array.stride * array.bits;
   return word & ((1 << array.bits) - 1) * 0x01010101;

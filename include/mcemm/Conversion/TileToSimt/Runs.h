@@ -26,15 +26,17 @@ class Runs {
 public:
   /// With `onlyCodes`, a format's block scales are left out. If all runs will
   /// come from one `column` of the matrix, each need not remember its own.
+  /// If they will come from tiles that follow each other, `step` is their
+  /// width.
   Runs(KernelBuilder &b, const llvm::Twine &name, mlir::Value matrix,
        llvm::ArrayRef<int64_t> counts, RunShape shape, bool onlyCodes = false,
-       std::optional<Index> column = std::nullopt);
+       std::optional<Index> column = std::nullopt, int64_t step = 0);
 
   /// Loads the run at `row` and `column` of `window` into `slot`. Elements past
-  /// the window's bounds decode as zero. If the window has just moved right by
-  /// `step`, which is its width, the slot keeps the fields that stay the same.
+  /// the window's bounds decode as zero. If the window `follows` the last one,
+  /// the slot keeps the fields that stay the same.
   void load(KernelBuilder &b, const Window &window, Index row, Index column,
-            llvm::ArrayRef<Index> slot, int64_t step = 0) const;
+            llvm::ArrayRef<Index> slot, bool follows = false) const;
   /// From now on `load` leaves out the head, so spans have only their codes.
   void leaveOutHead() { loadsHead = false; }
   /// Loads one word of the head of the block at `row` of `window`, and at the
@@ -66,6 +68,8 @@ private:
     mlir::Type piece, element;
     int64_t pieces, width, alignBytes;
     bool isWord;
+    /// It changes only in tiles that start at a multiple of this; or 0.
+    int64_t period;
     Registers registers;
 
     mlir::Value get(KernelBuilder &b, llvm::ArrayRef<Index> slot,
@@ -73,8 +77,6 @@ private:
   };
 
   const Storage &getHead() const;
-  int64_t findPeriod(KernelBuilder &b, const Decoder::Field &field,
-                     int64_t blockLength, int64_t step) const;
 
   std::shared_ptr<Decoder> decoder;
   RunShape shape;
