@@ -66,8 +66,12 @@ void DotUnit::declare() {
     firstColumn = warpN * s.warpN;
     Index &output = layout.streamsB ? firstColumn : firstRow;
     output = output + across * layout.outputsPerLane;
-    firstRow.named("lane_row");
-    firstColumn.named("lane_col");
+    // A SIMD-group's own number keeps its name.
+    for (auto [first, hint] :
+         {std::pair(firstRow, "lane_row"), std::pair(firstColumn, "lane_col")})
+      if (!first.getConstant() &&
+          !Value(first).getDefiningOp<gpu::SubgroupIdOp>())
+        first.named(hint);
     firstK = warpK * s.warpK;
     firstK = (firstK + alongK * layout.runLength).named("lane_k");
     partial = layout.reducesLanes ? warpK : warpK * layout.lanesAlongK + alongK;
