@@ -98,7 +98,8 @@ std::string Choice::describe(const Problem &problem,
                     least == most && !countsResults ? "" : std::to_string(most),
                     problem.grouped ? "rows in the average group" : "M");
     addLines(range, "\n    ");
-    least = most + 1;
+    if (!countsResults)
+      least = most + 1;
   }
   return text;
 }

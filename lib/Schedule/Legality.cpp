@@ -89,17 +89,17 @@ Error mcemm::gemm::checkRanges(llvm::ArrayRef<RangeRequest> ranges) {
   if (ranges.size() > kMaxRanges)
     return refuse("ranges", "there are {0} ranges, but the limit is {1}",
                   ranges.size(), kMaxRanges);
-  int64_t before = 0;
+  RangeEnd before;
   for (const RangeRequest &range : ranges) {
     auto [most, countsResults] = range.end;
-    if (most <= before || most >= INT32_MAX)
+    if (before.countsResults && !countsResults)
+      return refuse("ranges", "the ranges that count results must come last");
+    if (most <= before.most || most >= INT32_MAX)
       return refuse("ranges",
                     "a range goes up to {0}, but must end above {1} and below "
                     "2^31 - 1",
-                    most, before);
-    if (countsResults && &range != &ranges.back())
-      return refuse("ranges", "a range that counts results must be the last");
-    before = most;
+                    most, before.most);
+    before = range.end;
     for (const ScheduleField &field : getScheduleFields())
       if (field.isShared() && field.get(range.schedule))
         return refuse("ranges", "a range sets {0}, which is the kernel's",

@@ -74,8 +74,8 @@ static Expected<Schedule> chooseOrderOfSums(ScheduleRequest request,
 }
 
 /// The request for one range: its own keys, those that all ranges share, and
-/// typical sizes.
-static ScheduleRequest completeRange(const RangeRequest &range,
+/// typical sizes. `before` is where the range before it ends.
+static ScheduleRequest completeRange(const RangeRequest &range, RangeEnd before,
                                      const ScheduleRequest &whole,
                                      Problem &problem, const Target &target) {
   ScheduleRequest request = range.schedule;
@@ -85,8 +85,11 @@ static ScheduleRequest completeRange(const RangeRequest &range,
   if (whole.splitK != 1)
     request.splitK = whole.splitK;
   if (range.end.countsResults) {
-    request.hintM = request.hintN = std::max<int64_t>(
-        llvm::bit_floor(uint64_t(std::sqrt(range.end.most))) / 2, 1);
+    // A schedule should suit the small end of its range, where cores go idle.
+    auto side = int64_t(before.countsResults ? std::sqrt(before.most)
+                                             : std::sqrt(range.end.most) / 2);
+    request.hintM = request.hintN =
+        side > 64 ? side / 64 * 64 : llvm::bit_floor(uint64_t(side | 1));
     problem.m = problem.n = std::nullopt;
     problem.batch = 1;
   } else {
@@ -146,12 +149,14 @@ Expected<Choice> mcemm::gemm::chooseSchedule(const ScheduleRequest &request,
     for (RangeEnd end : listUsualRanges(request, problem, target))
       ranges.push_back({end, {}});
   whole.splitK = general->schedule.splitK;
+  RangeEnd before;
   for (const RangeRequest &range : ranges) {
     ScheduleRequest part = range.schedule;
     if (model && !part.unit)
       part.unit = model->unit;
     Problem typical = problem;
-    part = completeRange({range.end, part}, whole, typical, target);
+    part = completeRange({range.end, part}, std::exchange(before, range.end),
+                         whole, typical, target);
     Expected<Choice> choice = choose(part, typical);
     if (!choice)
       return llvm::handleErrors(choice.takeError(), [&](ScheduleError &error) {
@@ -169,7 +174,7 @@ Expected<Choice> mcemm::gemm::chooseSchedule(const ScheduleRequest &request,
   std::vector<Choice> &chosen = general->ranges;
   for (size_t i = chosen.size(); i-- > 0;) {
     const Choice &next = i + 1 < chosen.size() ? chosen[i + 1] : *general;
-    if (next.end.countsResults)
+    if (next.end.countsResults && !chosen[i].end.countsResults)
       continue;
     Schedule own = chosen[i].schedule;
     own.swizzle = next.schedule.swizzle;

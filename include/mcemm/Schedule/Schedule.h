@@ -114,8 +114,8 @@ struct ScheduleRequest {
 /// Where a range ends. It starts above the M at which the range before ends.
 struct RangeEnd {
   int64_t most = 0;
-  /// Whether `most` counts all the results, and not just their rows. Only the
-  /// last range may.
+  /// Whether `most` counts all the results, and not just their rows. Such
+  /// ranges come last.
   bool countsResults = false;
 
   bool operator==(const RangeEnd &other) const {

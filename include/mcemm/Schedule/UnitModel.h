@@ -121,6 +121,11 @@ public:
   /// Whether the type of its sums depends on whether the operands have bounds,
   /// so that interior and edge tiles cannot share an accumulator.
   virtual bool sumTypeDependsOnBounds() const { return false; }
+  /// Whether a tile takes one of two loops, for the interior or the edges,
+  /// after any short step of K. Neither loop then holds what another needs in
+  /// registers. Otherwise all tiles end in one checked loop, which is less
+  /// code.
+  virtual bool separatesEdgeTiles() const { return false; }
 
   // Which schedules it can carry out. Each check fails with a `ScheduleError`.
 

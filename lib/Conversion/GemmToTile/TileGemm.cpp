@@ -153,7 +153,8 @@ static void buildGrids(MatmulOp op, const ProductSizes &sizes,
     else if (rowsDone > 0)
       gate(grid, rows, rowsDone + 1, std::nullopt, /*isAdvisory=*/!sorted);
     if (end.countsResults)
-      gate(grid, results, 0, end.most, /*isAdvisory=*/true);
+      gate(grid, results, resultsDone > 0 ? resultsDone + 1 : 0, end.most,
+           /*isAdvisory=*/true);
     else if (resultsDone > 0)
       gate(grid, results, resultsDone + 1, std::nullopt, /*isAdvisory=*/true);
     return grid;
@@ -175,12 +176,13 @@ static void buildGrids(MatmulOp op, const ProductSizes &sizes,
 
   for (const Choice &range : choice.ranges) {
     auto [most, countsResults] = range.end;
-    std::string suffix = "_" + std::to_string(rowsDone + 1);
-    if (most > rowsDone + 1)
+    int64_t &done = countsResults ? resultsDone : rowsDone;
+    std::string suffix = "_" + std::to_string(done + 1);
+    if (most > done + 1)
       suffix += "_to_" + std::to_string(most);
-    suffix += most == 1 ? "_row" : "_rows";
-    buildRange(range, countsResults ? "_few_results" : suffix);
-    (countsResults ? resultsDone : rowsDone) = most;
+    suffix += countsResults ? "_results" : most == 1 ? "_row" : "_rows";
+    buildRange(range, countsResults && done == 0 ? "_few_results" : suffix);
+    done = most;
   }
   // The first grid's kernel bears the function's name.
   GridOp general = buildRange(choice, "");

@@ -129,13 +129,13 @@ func::FuncOp Helpers::getComplexProduct(VectorType type, bool adds) {
   return function;
 }
 
-/// Reads the elements one by one.
+/// Reads the first `count` elements one by one.
 static Value loadElements(KernelBuilder &b, VectorType type, Value pointer,
-                          Index first, Index end) {
+                          Index count) {
   Value zero = b.variable("v", type);
   return b.reduce("e", type.getNumElements(), zero, [&](Index e, Value before) {
     return b.choose(
-        first + e < end,
+        e < count,
         [&]() -> Value {
           Value element = msl::LoadOp::create(b, pointer, e);
           return vector::InsertOp::create(b, element, before,
@@ -168,6 +168,9 @@ func::FuncOp Helpers::getEdgeLoad(VectorType type, int64_t alignBytes) {
   Value pointer = function.getArgument(0);
   Index first = b.index(function.getArgument(1)),
         end = b.index(function.getArgument(2));
+  // Testing `first + e < end` would keep each of those sums in a register, in
+  // any loop that does not change them.
+  Index count = (end.max(first) - first).named("count");
   auto loadWhole = [&]() -> Value {
     return msl::LoadOp::create(b, convertDataType(type), pointer, Value(),
                                packed ? getElementBytes(type) : alignBytes);
@@ -179,7 +182,7 @@ func::FuncOp Helpers::getEdgeLoad(VectorType type, int64_t alignBytes) {
       Value at =
           start ? msl::PtrAddOp::create(b, pointer, b.index(start)) : pointer;
       Value part = func::CallOp::create(b, getEdgeLoad(half, alignBytes / 2),
-                                        ValueRange{at, first + start, end})
+                                        ValueRange{at, b.index(start), count})
                        .getResult(0);
       int64_t count = width / 2 * getElementBytes(type) / kWordBytes;
       if (Type asWords = getElementsType(b.getI32Type(), count);
@@ -191,12 +194,17 @@ func::FuncOp Helpers::getEdgeLoad(VectorType type, int64_t alignBytes) {
     }
     return vector::FromElementsOp::create(b, convertDataType(type), words);
   };
-  Value result = b.choose(first + width <= end, loadWhole, [&] {
-    if (width <= kMaxVectorWidth)
-      return loadElements(b, type, pointer, first, end);
-    return b.choose(first < end, loadHalves,
-                    [&] { return b.zero(convertDataType(type)); });
-  });
+  auto loadSome = [&] {
+    return b.choose(count.atLeast(b.index(width)), loadWhole, [&] {
+      return width > kMaxVectorWidth ? loadHalves()
+                                     : loadElements(b, type, pointer, count);
+    });
+  };
+  // Lanes with nothing to load are told apart first, so that their zeros do not
+  // wait for the wide loads of the others.
+  Value result =
+      b.choose(width > kMaxVectorWidth ? b.index(0) < count : nullptr, loadSome,
+               [&] { return b.zero(convertDataType(type)); });
   func::ReturnOp::create(b, named(result, "v"));
   return function;
 }

@@ -49,6 +49,18 @@ void Accesses::add(Operation *op) {
   }
 }
 
+/// Whether no thread can have used threadgroup memory before it comes to `op`.
+static bool comesFirst(Operation *op) {
+  Accesses accesses;
+  for (; !isa<tile::GridOp>(op); op = op->getParentOp()) {
+    if (!isa<scf::IfOp, tile::GridOp>(op->getParentOp()))
+      return false;
+    for (Operation *before = op; (before = before->getPrevNode());)
+      before->walk([&](Operation *inner) { accesses.add(inner); });
+  }
+  return accesses.buffers.empty();
+}
+
 void tile::dropNeedlessBarriers(GridOp grid) {
   for (gpu::BarrierOp barrier : collect<gpu::BarrierOp>(grid)) {
     // Up to the next barrier of this block, or the one before.
@@ -62,7 +74,7 @@ void tile::dropNeedlessBarriers(GridOp grid) {
     };
     Accesses before = gather([](Operation *op) { return op->getPrevNode(); }),
              after = gather([](Operation *op) { return op->getNextNode(); });
-    if (!before.conflictsWith(after))
+    if (!before.conflictsWith(after) || comesFirst(barrier))
       barrier.erase();
   }
 }

@@ -108,8 +108,9 @@ static SmallVector<Wish> getDispatchWishes(const Kernel &kernel) {
   // The kernels for a few rows take long steps of K.
   for (uint64_t m : rows)
     wishes.push_back({{m, 37, 2311}, false, Data::Integers, 1, 1});
-  // The general schedule is for many results.
-  wishes.push_back({{587, 569, 41}, false, Data::Integers, 1, 1});
+  // The last schedules are for more and more results, with a batch or without.
+  for (Shape shape : {Shape{347, 341, 41}, {587, 569, 41}, {907, 905, 35}})
+    wishes.push_back({shape, false, Data::Integers, 1, 1});
   // Only the first case to reach a dispatch runs, so the largest comes first.
   wishes.push_back({{131, 133, 135}, false, Data::Integers, kLongStride, 0});
   for (uint64_t m : rows)

@@ -1,12 +1,12 @@
 //===- Lower.cpp - Multiplying with 8x8 fragments -------------------------===//
 
-#include "mcemm/Conversion/TileToSimt/Runs.h"
-
+#include "Lower.h"
 #include "mcemm/Dialect/Gemm/Transforms/Sizes.h"
 #include "mcemm/Schedule/Layout.h"
 #include "mcemm/Support/Hints.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/IR/Dominance.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -14,10 +14,39 @@ using namespace mcemm;
 using namespace mcemm::gemm;
 using namespace mcemm::simt;
 
-namespace {
+static int64_t getDepth(tile::MmaOp op) {
+  if (isa<tile::TileType>(op.getA().getType()))
+    return 1;
+  return getFragmentDepth(op.getType().getSchedule(op.getDepth()),
+                          describeFactors(op)) /
+         kFragmentSize;
+}
 
-/// Fragments hold real numbers, so a complex matrix is several planes of them.
-enum Plane { Real, Imaginary, MinusImaginary };
+/// Where B comes straight from device memory, a lane should load and store four
+/// columns at once. From threadgroup memory they would meet in the same banks.
+static int64_t chooseInterleave(const MultiplyUnit::Context &context) {
+  auto gains = [](tile::MmaOp op) {
+    Value matrix = Window::get(op.getB()).matrix;
+    return isa<TensorType>(matrix.getType()) &&
+           (op.getTransposeB() ? getDepth(op) > 1
+                               : describeOperand(matrix).contiguous);
+  };
+  if (context.multiplies.empty() || !llvm::all_of(context.multiplies, gains) ||
+      isa<ComplexType>(context.sumType) ||
+      context.s.warpN % (2 * kFragmentSize) != 0)
+    return 1;
+  // Tiles that meet must have their columns in the same order.
+  auto grid = context.multiplies.front()->getParentOfType<tile::GridOp>();
+  WalkResult walk = grid.walk([](Operation *op) {
+    auto mma = dyn_cast<tile::MmaOp>(op);
+    bool meets = mma ? isa<tile::TileType>(mma.getA().getType())
+                     : isa<tile::MapOp, tile::ReduceOp, tile::ScatterOp>(op);
+    return meets ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return walk.wasInterrupted() ? 1 : 2;
+}
+
+namespace {
 
 /// One real product: the planes of the sum, of A and of B.
 struct Term {
@@ -35,7 +64,9 @@ public:
   explicit MatrixUnit(const Context &context)
       : MultiplyUnit(context), tiles(context.tiles),
         rows(s.warpM / kFragmentSize), columns(s.warpN / kFragmentSize),
-        planes(isa<ComplexType>(sumType) ? 2 : 1) {
+        planes(isa<ComplexType>(sumType) ? 2 : 1),
+        place{b.index(0), b.index(0), b.index(0), b.index(0),
+              chooseInterleave(context)} {
     keepsTotals = (planes == 1 && !sumType.isF32()) ||
                   llvm::any_of(context.multiplies, [](tile::MmaOp op) {
                     return op.getScaleA() || !op.getScalesB().empty();
@@ -51,8 +82,7 @@ public:
   Elements *getElements() override { return this; }
   Counts count() const override { return {rows, columns, kLaneElements}; }
   std::pair<Index, Index> locate(Slot slot) const override {
-    Index row = warpRow + laneRow + slot.i * kFragmentSize;
-    return {row, warpColumn + laneColumn + slot.j * kFragmentSize + slot.e};
+    return {place.getRow(slot.i), place.getColumn(slot.j) + slot.e};
   }
   Value get(Slot slot) override {
     return getSum(b.index(0), slot.i, slot.j, slot.e);
@@ -61,8 +91,8 @@ public:
   RowSharing shareRows() const override {
     return {{1, 8},
             s.tileN / s.warpN,
-            warpColumn / s.warpN,
-            laneColumn.equals(b.index(0))};
+            place.warpColumn / s.warpN,
+            place.laneColumn.equals(b.index(0))};
   }
 
 private:
@@ -73,27 +103,25 @@ private:
   void forEachFragment(function_ref<void(Index, Index)> body);
   Registers allocateFragments(StringRef name);
   void clearFragments();
-  Registers takeFragments(Value tile, Index first, int64_t count, Index k,
-                          Type element);
-  Registers loadFragments(const MmaOperand &factor, bool isA, Index first,
-                          int64_t count, Index k, Type element);
-  Registers loadPairs(const MmaOperand &factor, bool isA, Index first,
-                      int64_t count, Index k);
-  void multiplyLive(tile::MmaOp op, Value liveRows, Value liveColumns);
-  void accumulate(const Registers &left, Index slot, ArrayRef<Registers> rights,
-                  Index u, Index i, Index j);
+  /// Which fragments a product tests before it multiplies them.
+  enum class Skips { Nothing, Rows, Columns };
+  void multiplyAtEdge(tile::MmaOp op);
+  Value testColumns(tile::MmaOp op);
+  void multiplyFragments(tile::MmaOp op, Skips skips);
+  void accumulate(const Registers &left, Index leftSlot,
+                  ArrayRef<Registers> rights, Index rightSlot, Index u, Index i,
+                  Index j);
   void addToTotals(tile::MmaOp op);
   Value getSum(Index product, Index i, Index j, Index e);
 
   const HeldTiles &tiles;
   /// The array's shape.
   int64_t rows, columns, planes;
-  /// How many fragments along K the current product loads together. Those are
-  /// real, and take the place of planes in an operand's array.
-  int64_t depth = 1;
   bool keepsTotals;
-  Index warpRow = b.index(0), warpColumn = b.index(0);
-  Index laneRow = b.index(0), laneColumn = b.index(0);
+  LanePlace place;
+  /// How many of the SIMD-group's rows and columns the current product needs.
+  /// Null for all.
+  Value liveRows, liveColumns;
   /// Where this lane's first sum belongs in the results.
   Index firstRow = b.index(0), firstColumn = b.index(0);
   Registers sums, totals;
@@ -129,11 +157,11 @@ void MatrixUnit::declare() {
                     "fragments. A lane holds two\nneighbours in a row of each.",
                     s.warpM, s.warpN),
       [&] {
-        SmallVector<Index> place =
+        SmallVector<Index> warp =
             splitId(b, b.simdGroupId(), {s.tileN / s.warpN, s.tileM / s.warpM});
-        warpRow = (place[1] * s.warpM).named("warp_row");
-        warpColumn = (place[0] * s.warpN).named("warp_col");
-        std::tie(laneRow, laneColumn) = getFragmentOrigin(b);
+        place.warpRow = (warp[1] * s.warpM).named("warp_row");
+        place.warpColumn = (warp[0] * s.warpN).named("warp_col");
+        std::tie(place.laneRow, place.laneColumn) = getFragmentOrigin(b);
       });
   if (keepsTotals)
     totals =
@@ -165,122 +193,12 @@ void MatrixUnit::clear() {
   });
 }
 
-/// Loads `count` fragments at `k`, from row `first` of A or column `first` of
-/// B.
-Registers MatrixUnit::loadFragments(const MmaOperand &factor, bool isA,
-                                    Index first, int64_t count, Index k,
-                                    Type element) {
-  if (depth > 1)
-    return loadPairs(factor, isA, first, count, k);
-  const Window &window = factor.window;
-  FragmentType type = getFragmentType(element);
-  int64_t ownPlanes = planes == 1 ? 1 : isA ? 3 : 2;
-  // A whole fragment cannot be guarded, converted or gathered as it is loaded.
-  bool atOnce = !window.rowBound && !window.columnBound &&
-                getElementTypeOrSelf(window.matrix) == element &&
-                describeOperand(window.matrix).contiguous &&
-                !describeOperand(window.matrix).isComputed;
-
-  Registers fragments(b, factor.name, {ownPlanes, count}, type);
-  b.unrolled(isA ? "i" : "j", count, [&](Index i) {
-    Index outer = first + i * kFragmentSize;
-    if (atOnce) {
-      auto [row, column] = factor.orient(outer, k);
-      SmallVector<Value, 3> at = window.at(b, row, column);
-      Value fragment =
-          LoadFragmentOp::create(b, type, window.matrix, at, /*stride=*/Value(),
-                                 factor.rowsAlongK != isA);
-      return fragments.store(b, fragment, {b.index(Real), i});
-    }
-    for (int64_t plane : llvm::seq(ownPlanes))
-      fragments.store(b, ZeroFragmentOp::create(b, type), {b.index(plane), i});
-    b.unrolled("e", kLaneElements, [&](Index e) {
-      Index laneOuter = isA ? outer + laneRow : outer + laneColumn + e;
-      Index laneK = isA ? k + laneColumn + e : k + laneRow;
-      Value x = factor.use(b, factor.read(b, laneOuter, laneK, 1),
-                           planes == 1 ? element : sumType);
-      for (int64_t plane : llvm::seq(ownPlanes)) {
-        Value part = planes == 1 ? x
-                     : plane == Real
-                         ? Value(complex::ReOp::create(b, named(x, "z")))
-                         : complex::ImOp::create(b, x);
-        if (plane == MinusImaginary)
-          part = arith::NegFOp::create(b, part);
-        Value fragment = fragments.load(b, {b.index(plane), i});
-        fragments.store(b, FragmentSetOp::create(b, type, part, fragment, e),
-                        {b.index(plane), i});
-      }
-    });
-  });
-  return fragments;
-}
-
-/// As `loadFragments`, from a tile of this layout. A lane has the same elements
-/// of any fragment, so none need move.
-Registers MatrixUnit::takeFragments(Value tile, Index first, int64_t count,
-                                    Index k, Type element) {
-  Elements &source = *tiles.get(tile)->getElements();
-  FragmentType type = getFragmentType(element);
-  Registers fragments(b, "a", {1, count}, type);
-  b.unrolled("i", count, [&](Index i) {
-    const Index at[] = {b.index(Real), i};
-    fragments.store(b, ZeroFragmentOp::create(b, type), at);
-    b.unrolled("e", kLaneElements, [&](Index e) {
-      Value x =
-          b.convert(source.get({first + i, k / kFragmentSize, e}), element);
-      fragments.store(
-          b, FragmentSetOp::create(b, type, x, fragments.load(b, at), e), at);
-    });
-  });
-  return fragments;
-}
-
-/// Loads two fragments along K at once, from rows that go along K. A sum does
-/// not depend on the order of K, so the first takes the even k and the second
-/// the odd, and a lane's elements of both are neighbours.
-Registers MatrixUnit::loadPairs(const MmaOperand &factor, bool isA, Index first,
-                                int64_t count, Index k) {
-  Window window = factor.window.clampRows(b);
-  FragmentType type = getFragmentType(getElementTypeOrSelf(window.matrix));
-  Registers fragments(b, factor.name, {depth, count}, type);
-  // A lane's two elements are in one row of A, or in two of B.
-  int64_t laneRows = isA ? 1 : kLaneElements;
-  int64_t length = depth * kLaneElements / laneRows;
-  // Single elements are guarded with no branch.
-  int64_t width = window.columnBound ? 1 : length;
-  b.unrolled(isA ? "i" : "j", count, [&](Index i) {
-    Runs runs(b, factor.name + "_run", window.matrix,
-              {laneRows, length / width}, {width});
-    b.unrolled("e", laneRows, [&](Index e) {
-      b.unrolled("p", length / width, [&](Index p) {
-        Index row = first + (isA ? laneRow : laneColumn);
-        runs.load(b, window, row + i * kFragmentSize + e,
-                  k + (isA ? laneColumn : laneRow) * depth + p, {e, p});
-      });
-    });
-    b.unrolled("u", depth, [&](Index u) {
-      fragments.store(b, ZeroFragmentOp::create(b, type), {u, i});
-      b.unrolled("e", kLaneElements, [&](Index e) {
-        Index at = isA ? e * depth + u : u;
-        Value x = runs.getElement(b, {e, at}, width == 1 ? b.index(0) : at);
-        Value fragment = fragments.load(b, {u, i});
-        fragments.store(b, FragmentSetOp::create(b, type, x, fragment, e),
-                        {u, i});
-      });
-    });
-  });
-  return fragments;
-}
-
 void MatrixUnit::addToTotals(tile::MmaOp op) {
   Registers rowScales;
   if (op.getScaleA()) {
     rowScales = Registers(b, "a_scale", rows, b.getF32Type());
     b.unrolled("i", rows, [&](Index i) {
-      rowScales.store(
-          b,
-          readScale(b, op.getScaleA(), warpRow + laneRow + i * kFragmentSize),
-          i);
+      rowScales.store(b, readScale(b, op.getScaleA(), place.getRow(i)), i);
     });
   }
   for (int64_t product : llvm::seq(products)) {
@@ -292,11 +210,11 @@ void MatrixUnit::addToTotals(tile::MmaOp op) {
     };
     bool isUniform = view && getFormat(view).parts.back().rows % s.warpN == 0;
     if (isUniform)
-      readColumnScale(warpColumn);
+      readColumnScale(place.warpColumn);
     b.unrolled("j", columns, [&](Index j) {
       b.unrolled("e", kLaneElements, [&](Index e) {
         if (view && !isUniform)
-          readColumnScale(warpColumn + laneColumn + j * kFragmentSize + e);
+          readColumnScale(place.getColumn(j) + e);
         b.unrolled("i", rows, [&](Index i) {
           Value factor = scale;
           if (op.getScaleA())
@@ -316,9 +234,11 @@ void MatrixUnit::addToTotals(tile::MmaOp op) {
   }
 }
 
-void MatrixUnit::accumulate(const Registers &left, Index slot,
-                            ArrayRef<Registers> rights, Index u, Index i,
-                            Index j) {
+/// Adds to the sums at `i` and `j`. Fragments that were loaded together along K
+/// are real, so their number `u` takes the place of a plane.
+void MatrixUnit::accumulate(const Registers &left, Index leftSlot,
+                            ArrayRef<Registers> rights, Index rightSlot,
+                            Index u, Index i, Index j) {
   static constexpr Term kTerms[] = {{Real, Real, Real},
                                     {Real, MinusImaginary, Imaginary},
                                     {Imaginary, Real, Imaginary},
@@ -326,18 +246,16 @@ void MatrixUnit::accumulate(const Registers &left, Index slot,
   for (auto [product, right] : llvm::enumerate(rights)) {
     for (Term term : ArrayRef(kTerms).take_front(planes * planes)) {
       Index p = b.index(product * planes + term.sum);
-      Value x = left.load(b, {u + term.a, slot});
-      Value y = right.load(b, {u + term.b, j}), sum = sums.load(b, {p, i, j});
+      Value x = left.load(b, {u + term.a, leftSlot});
+      Value y = right.load(b, {u + term.b, rightSlot});
+      Value sum = sums.load(b, {p, i, j});
       sums.store(b, simt::MmaOp::create(b, sum.getType(), x, y, sum),
                  {p, i, j});
     }
   }
 }
 
-/// Skips each row of fragments from `liveRows` on, and each column from
-/// `liveColumns` on. Either may be null.
-void MatrixUnit::multiplyLive(tile::MmaOp op, Value liveRows,
-                              Value liveColumns) {
+void MatrixUnit::multiplyFragments(tile::MmaOp op, Skips skips) {
   // Operands of different types meet in f32, so that neither is narrowed.
   Type element = tile::getViewType(op.getA()).getElementType();
   if (element != op.getB().getType().getElementType() || planes > 1)
@@ -345,92 +263,145 @@ void MatrixUnit::multiplyLive(tile::MmaOp op, Value liveRows,
   else if (element.isInteger())
     element = b.getF16Type();
 
-  b.unrolled("k", s.tileK, depth * kFragmentSize, [&](Index k) {
-    SmallVector<Registers, 2> rights;
-    for (const MmaOperand &factor : MmaOperand::getBs(op))
-      rights.push_back(loadFragments(factor, /*isA=*/false, warpColumn, columns,
-                                     k, element));
-    auto forLive = [&](StringRef name, int64_t count, Index first, Value live,
-                       function_ref<void(Index)> body) {
-      b.unrolled(name, count, [&](Index i) {
-        b.when(b.below(first + i * kFragmentSize, live), [&] { body(i); });
-      });
-    };
-    auto loadLeft = [&](Index first, int64_t count) {
-      if (isa<tile::TileType>(op.getA().getType()))
-        return takeFragments(op.getA(), first, count, k, element);
-      return loadFragments(MmaOperand::getA(op), /*isA=*/true,
-                           warpRow + first * kFragmentSize, count, k, element);
-    };
-    // The test goes outermost, so that it guards many multiplies.
-    if (liveColumns) {
-      Registers left = loadLeft(b.index(0), rows);
-      return forLive("j", columns, warpColumn, liveColumns, [&](Index j) {
-        b.unrolled("u", depth, [&](Index u) {
-          b.unrolled("i", rows,
-                     [&](Index i) { accumulate(left, i, rights, u, i, j); });
-        });
-      });
-    }
-    forLive("i", rows, warpRow, liveRows, [&](Index i) {
-      Registers left = loadLeft(i, 1);
-      b.unrolled("u", depth, [&](Index u) {
-        b.unrolled("j", columns, [&](Index j) {
-          accumulate(left, b.index(0), rights, u, i, j);
+  FragmentLoader loader{b, place, getFragmentType(element), getDepth(op),
+                        dyn_cast<ComplexType>(sumType)};
+  SmallVector<MmaOperand, 2> factors = MmaOperand::getBs(op);
+  std::pair<Value, Value> span = factors.front().getSpan(/*alongK=*/false);
+  // `testColumns` has checked this bound.
+  if (liveColumns && skips != Skips::Columns && loader.depth == 1)
+    for (MmaOperand &factor : factors)
+      if (Window &window = factor.window; factor.getSpan(false) == span)
+        (factor.rowsAlongK ? window.rowBound : window.columnBound) = nullptr;
+
+  auto loadLeft = [&](Index first, int64_t count, Index k) {
+    if (isa<tile::TileType>(op.getA().getType()))
+      return loader.take(*tiles.get(op.getA())->getElements(), first, count, k);
+    return loader.load(MmaOperand::getA(op), /*isA=*/true, first, count, k);
+  };
+  auto loadRights = [&](Index first, int64_t count, Index k) {
+    return llvm::map_to_vector<2>(factors, [&](const MmaOperand &factor) {
+      return loader.load(factor, /*isA=*/false, first, count, k);
+    });
+  };
+  // One operand's fragments are held while the other's come in turn, so that a
+  // test guards many multiplies.
+  auto multiplyByRows = [&](Index k) {
+    SmallVector<Registers, 2> rights = loadRights(b.index(0), columns, k);
+    Value live = skips == Skips::Rows ? liveRows : nullptr;
+    b.unrolled("i", rows, [&](Index i) {
+      b.when(b.below(i * kFragmentSize, live), [&] {
+        Registers left = loadLeft(i, 1, k);
+        b.unrolled("u", loader.depth, [&](Index u) {
+          b.unrolled("j", columns, [&](Index j) {
+            accumulate(left, b.index(0), rights, j, u, i, j);
+          });
         });
       });
     });
+  };
+  auto multiplyByColumns = [&](Index k) {
+    Registers left = loadLeft(b.index(0), rows, k);
+    b.unrolled("j", columns, place.interleave, [&](Index j) {
+      b.when(b.below(j * kFragmentSize, liveColumns), [&] {
+        SmallVector<Registers, 2> rights = loadRights(j, place.interleave, k);
+        b.unrolled("v", place.interleave, [&](Index v) {
+          b.unrolled("u", loader.depth, [&](Index u) {
+            b.unrolled("i", rows, [&](Index i) {
+              accumulate(left, i, rights, v, u, i, j + v);
+            });
+          });
+        });
+      });
+    });
+  };
+
+  // A step that stands alone is the short one, and may end before a fragment.
+  int64_t step = loader.depth * kFragmentSize;
+  span = getOutermostLoop(op) == op && op.getDepth() > step
+             ? getSpanOfK(op)
+             : std::pair<Value, Value>();
+  b.unrolled("k", op.getDepth(), step, [&](Index k) {
+    b.when(span.second ? b.below(b.index(span.first) + k, span.second)
+                       : nullptr,
+           [&] {
+             skips == Skips::Columns ? multiplyByColumns(k) : multiplyByRows(k);
+           });
   });
 }
 
+/// Whether the SIMD-group needs all its columns, and can load them unchecked.
+/// Null if there is nothing to gain by knowing.
+Value MatrixUnit::testColumns(tile::MmaOp op) {
+  if (!liveColumns)
+    return nullptr;
+  // Pairs of fragments clamp their rows, which costs nothing in the loop.
+  auto [start, end] = MmaOperand::getBs(op).front().getSpan(/*alongK=*/false);
+  if (end && getDepth(op) == 1)
+    return b.index(start) + place.warpColumn + s.warpN <= b.index(end);
+  int64_t last = s.warpN - place.interleave * kFragmentSize;
+  return last > 0 ? b.below(b.index(last), liveColumns) : nullptr;
+}
+
+/// Tests keep loads from overlapping multiplies, so only a SIMD-group that
+/// straddles an edge has any, and only along one axis.
+void MatrixUnit::multiplyAtEdge(tile::MmaOp op) {
+  b.either(
+      testColumns(op),
+      [&] {
+        b.either(
+            rows > 1 ? b.below(b.index(s.warpM - kFragmentSize), liveRows)
+                     : nullptr,
+            [&] { multiplyFragments(op, Skips::Nothing); },
+            [&] { multiplyFragments(op, Skips::Rows); });
+      },
+      [&] { multiplyFragments(op, Skips::Columns); });
+}
+
 void MatrixUnit::multiply(tile::MmaOp op) {
-  s.tileK = op.getDepth();
-  depth = isa<tile::TileType>(op.getA().getType())
-              ? 1
-              : getFragmentDepth(s, describeFactors(op)) / kFragmentSize;
-  Value liveRows = op.getLiveRows(), liveColumns = op.getLiveColumns();
-  // Tests keep loads from overlapping multiplies, so only a SIMD-group that
-  // straddles an edge has any, and only along one axis.
-  auto multiplyUnless = [&](Index first, int64_t count, Value live,
-                            function_ref<void()> whole,
-                            function_ref<void()> part) {
-    if (!live || count == 1)
-      return whole();
-    b.either(b.below(first + (count - 1) * kFragmentSize, live), whole, part);
+  // Tests then compare one value with constants, and take no more registers.
+  auto countLive = [&](Value live, Index first, StringRef name) -> Value {
+    if (!live || first.getConstant() == 0)
+      return live;
+    return (b.index(live).max(first) - first).named(name);
   };
-  Value isLive = s.warpM < s.tileM ? b.below(warpRow, liveRows) : nullptr;
-  if (s.warpN < s.tileN)
-    isLive = b.both(isLive, b.below(warpColumn, liveColumns));
-  b.commented(liveRows || liveColumns
+  auto build = [&] {
+    liveRows = countLive(op.getLiveRows(), place.warpRow, "warp_rows");
+    liveColumns = countLive(op.getLiveColumns(), place.warpColumn, "warp_cols");
+    Value isLive = s.warpM < s.tileM ? b.below(b.index(0), liveRows) : nullptr;
+    if (s.warpN < s.tileN)
+      isLive = b.both(isLive, b.below(b.index(0), liveColumns));
+    b.when(isLive, [&] {
+      if (keepsTotals) {
+        sums = allocateFragments("step_sums");
+        clearFragments();
+      }
+      multiplyAtEdge(op);
+      if (keepsTotals)
+        b.commented("Add this step's sums to the totals.",
+                    [&] { addToTotals(op); });
+    });
+  };
+  b.commented(op.getLiveRows() || op.getLiveColumns()
                   ? "Skip the fragments that lie outside the results."
                   : "",
-              [&] {
-                b.when(isLive, [&] {
-                  if (keepsTotals) {
-                    sums = allocateFragments("step_sums");
-                    clearFragments();
-                  }
-                  multiplyUnless(
-                      warpRow, rows, liveRows,
-                      [&] {
-                        multiplyUnless(
-                            warpColumn, columns, liveColumns,
-                            [&] { multiplyLive(op, nullptr, nullptr); },
-                            [&] { multiplyLive(op, nullptr, liveColumns); });
-                      },
-                      [&] { multiplyLive(op, liveRows, nullptr); });
-                  if (keepsTotals)
-                    b.commented("Add this step's sums to the totals.",
-                                [&] { addToTotals(op); });
-                });
-              });
+              build);
 }
 
 void MatrixUnit::prepareStore(tile::StoreOp first) {
+  // If these come before the loop over K, it holds two values and not the six
+  // that they add up.
+  Operation *loop = b.getInsertionPoint()->getPrevNode();
+  if (isa_and_present<scf::ForOp>(loop) && !loop->hasAttr(kUnrollHint) &&
+      llvm::all_of(first.getIndices(), [&](Value index) {
+        return DominanceInfo().properlyDominates(index, loop);
+      }))
+    b.setInsertionPoint(loop);
   std::pair<Index, Index> origin = getOrigin(b, first);
   b.commented("Where this lane's first sum belongs.", [&] {
-    firstRow = (origin.first + warpRow + laneRow).named("row");
-    firstColumn = (origin.second + warpColumn + laneColumn).named("col");
+    firstRow = (origin.first + place.warpRow + place.laneRow).named("row");
+    firstColumn = origin.second + place.warpColumn;
+    firstColumn =
+        (firstColumn + place.laneColumn * place.interleave).named("col");
   });
 }
 
@@ -448,17 +419,21 @@ Value MatrixUnit::getSum(Index product, Index i, Index j, Index e) {
 }
 
 void MatrixUnit::store(tile::StoreOp op) {
-  // Columns go outside, so that what the epilogue reads for one is read once.
-  b.unrolled("j", columns, [&](Index j) {
-    b.unrolled("i", rows, [&](Index i) {
+  int64_t run = place.interleave * kLaneElements;
+  int64_t width = op.getRowBound() || op.getColumnBound() ? 1 : run;
+  // Going along each row completes a cache line before it starts another.
+  b.unrolled("i", rows, [&](Index i) {
+    b.unrolled("j", columns, place.interleave, [&](Index j) {
       Index row = firstRow + i * kFragmentSize;
       Index column = firstColumn + j * kFragmentSize;
-      int64_t width =
-          op.getRowBound() || op.getColumnBound() ? 1 : kLaneElements;
-      b.unrolled("e", kLaneElements, width, [&](Index first) {
+      b.unrolled("e", run, width, [&](Index first) {
         storeSums(b, op, row, column + first, [&] {
           return gather(width, [&](Index p, Index e) {
-            return getSum(p, i, j, first + e);
+            e = first + e;
+            if (place.interleave == 1)
+              return getSum(p, i, j, e);
+            Index fragment = j + e / kLaneElements;
+            return getSum(p, i, fragment, e % kLaneElements);
           });
         });
       });

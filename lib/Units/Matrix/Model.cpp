@@ -21,9 +21,46 @@ int64_t mcemm::gemm::getFragmentDepth(const Schedule &s,
   return kFragmentSize * (isPaired ? 2 : 1);
 }
 
+/// With so many tiles for each core, one more is little more.
+constexpr int64_t kTilesToEvenOut = 10;
+/// For each thread: what the usual tile takes in f32.
+constexpr int64_t kMostPrefetchedBytes = 64;
+
+/// Whether a tile, or its division among SIMD-groups, has an unusual shape.
+static bool isMisshapen(const Schedule &s, const Search &search) {
+  const auto &[r, problem, target, workload] = search;
+  int64_t side = std::min(s.tileM, s.tileN);
+  // Four SIMD-groups share a tile as squarely as they can, up to 32x32 each.
+  if (std::max(s.warpM, s.warpN) > 32 ||
+      ((side >= 16 || s.tileM * s.tileN >= 32 * 32) &&
+       s.getSimdGroups() != 4) ||
+      (side >= 32 && std::min(s.warpM, s.warpN) < 16))
+    return true;
+  bool stagesPlainB = s.stages > 0 && !s.directB && !problem.b.format &&
+                      problem.products == 1 && !hasStepSums(s, problem) &&
+                      problem.b.kind != Problem::Operand::Complex;
+  // A group's last tile is seldom full, so low and wide ones waste least.
+  if (problem.grouped) {
+    bool mayBeWide =
+        stagesPlainB && problem.b.elementBytes == 2 && s.tileM <= 32;
+    return s.tileM > 64 || s.tileN > (mayBeWide ? 128 : 64);
+  }
+  if (std::max(s.tileM, s.tileN) > 64)
+    return true;
+  // Thin tiles read the other operand more often, unless one covers that side.
+  if (s.directB)
+    return (s.tileN > 2 * s.tileM && workload.m > s.tileM) ||
+           (s.tileM > 2 * s.tileN && workload.n > s.tileN);
+  // The user's M is seldom round, and fewer SIMD-groups straddle its edge if
+  // they lie along it.
+  return stagesPlainB && s.tileM * s.tileN == 32 * 64 &&
+         (r.isTransposed ? s.warpN > s.warpM : s.warpM > s.warpN);
+}
+
 namespace {
 struct MatrixModel final : UnitModel {
   bool usesField(StringRef key) const override { return key == "directB"; }
+  bool separatesEdgeTiles() const override { return true; }
 
   Error check(const ScheduleRequest &r) const override {
     if (Error error = checkSides(r, kFragmentSize, "the side of the 8x8 unit"))
@@ -100,6 +137,13 @@ struct MatrixModel final : UnitModel {
                                    problem.b.kind != Problem::Operand::Integer);
     UnitModel::chooseStaging(s, search);
     s.directB &= s.stages > 0;
+    // Nothing shows that a prefetch pays on Apple's GPUs, so it must be cheap.
+    double bytes = double(s.tileM) * getStoredBytes(problem.a);
+    if (!s.directB)
+      bytes += double(s.tileN * problem.products) * getStoredBytes(problem.b);
+    if (!r.prefetch &&
+        bytes * double(s.tileK) > double(kMostPrefetchedBytes * s.getThreads()))
+      s.prefetch = false;
   }
 
   bool isAwkward(const Schedule &s, const Search &search) const override {
@@ -114,22 +158,25 @@ struct MatrixModel final : UnitModel {
     bool isTooFew =
         s.tileM * s.tileN > 32 * 32 &&
         workload.getThreadgroups(s) <= kTilesPerCore * workload.cores;
-    return std::max(s.warpM, s.warpN) > 32 || std::max(s.tileM, s.tileN) > 64 ||
-           isTooDeep || isTooFew ||
-           (s.tileM * s.tileN >= 32 * 32 && s.getSimdGroups() != 4);
+    return isTooDeep || isTooFew || isMisshapen(s, search);
   }
 
   llvm::SmallVector<RangeEnd> listRanges(const Search &search) const override {
     const auto &[r, problem, target, workload] = search;
     llvm::SmallVector<RangeEnd> ends = UnitModel::listRanges(search);
     // So few results would leave cores idle in the general schedule's tiles.
-    int64_t results = kTilesPerCore * workload.cores * 64 * 64;
+    llvm::SmallVector<int64_t> counts{kTilesPerCore};
+    // With somewhat more, the cores' shares are still uneven. But a smaller
+    // tile would decode an encoded B more often.
+    if (!problem.b.format)
+      counts.push_back(kTilesToEvenOut);
     int64_t columns = (r.isTransposed ? problem.m : problem.n).value_or(1);
-    if (!problem.grouped &&
-        double(columns) * double(std::max<int64_t>(problem.batch, 1)) *
-                double(ends.back().most) <
-            double(results))
-      ends.push_back({results, /*countsResults=*/true});
+    double least = double(columns) * double(ends.back().most) *
+                   double(std::max<int64_t>(problem.batch, 1));
+    for (int64_t tiles : counts)
+      if (int64_t results = tiles * workload.cores * 64 * 64;
+          !problem.grouped && least < double(results))
+        ends.push_back({results, /*countsResults=*/true});
     return ends;
   }
 

@@ -23,6 +23,16 @@ func.func @matrix_unit(%a: !x {gemm.align = 16}, %b: !x) -> !x {
   return %d : !x
 }
 
+// Fragments of a B in device memory interleave, so a lane loads and stores four columns at once.
+// CHECK-LABEL: func.func @interleaved
+// CHECK:       simt.read %arg1{{.*}}vector<4xf16>
+// CHECK:       simt.store %{{[^ ]+}}, %{{[^ ]+}}, %{{[^ ]+}}, %{{[^ ]+}} at
+func.func @interleaved(%a: !x, %b: !x) -> !x {
+  %d = gemm.matmul %a, %b schedule<unit = matrix, tile = [16, 16, 8], warp = [16, 16], stages = 0>
+      : !x, !x -> !x
+  return %d : !x
+}
+
 // The operands meet in the wider type.
 // CHECK-LABEL: func.func @mixed_types
 // CHECK:       simt.mma {{.*}} : <8x8xf32>, <8x8xf32>

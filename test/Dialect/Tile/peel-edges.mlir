@@ -1,7 +1,7 @@
 // RUN: mcemm-opt %s --tile-gemm --peel-edges | FileCheck %s
 // RUN: mcemm-opt %s --tile-gemm --peel-edges --peel-edges | FileCheck %s
 
-#schedule = #gemm.schedule<unit = matrix, tile = [16, 16, 8], stages = 1>
+#schedule = #gemm.schedule<unit = matrix, tile = [16, 16, 8], stages = 1, prefetch = false>
 !x = tensor<?x?xf32>
 
 // The first loop has no bounds, and the second starts where it ends.
@@ -20,7 +20,39 @@
 // CHECK:       } else {
 // CHECK-NEXT:    tile.store {{.*}} rows %{{.+}} columns
 func.func @any_size(%a: !x, %b: !x) -> !x {
+  %d = gemm.matmul %a, %b schedule<unit = thread, tile = [16, 16, 8], stages = 1> : !x, !x -> !x
+  return %d : !x
+}
+
+// On the matrix unit a short step goes first, and then a tile takes one loop or the other.
+// CHECK-LABEL: func.func @separate
+// CHECK:       %[[INTERIOR:.+]] = arith.andi
+// CHECK:       %[[SHORT:.+]] = arith.cmpi ult, %[[WHOLE:[^ ]+]], %[[K:[^ ]+]] :
+// CHECK-NEXT:  %[[SUMS:.+]] = scf.if %[[SHORT]]
+// CHECK-NEXT:    tile.view %arg0[%{{.+}}, %[[WHOLE]]] rows %{{.+}} clamped columns %[[K]]
+// CHECK:         tile.view %arg1[%[[WHOLE]], %{{.+}}] rows %[[K]] columns
+// CHECK:       scf.if %[[INTERIOR]] {
+// CHECK-NEXT:    scf.for unsigned %{{.+}} = %c0 to %[[WHOLE]] {{.*}} = %[[SUMS]])
+// CHECK-NOT:       {{rows|columns}}
+// CHECK:         tile.store
+// CHECK-NOT:     rows
+// CHECK:       } else {
+// CHECK-NEXT:    scf.for unsigned %{{.+}} = %c0 to %[[WHOLE]] {{.*}} = %[[SUMS]])
+// CHECK-NEXT:      tile.view %arg0[{{.*}}] rows %{{.+}} clamped :
+// CHECK:           tile.view %arg1[{{[^ ]+, [^ ]+}}] columns
+// CHECK:           tile.mma {{.*}} live_rows %{{.+}} live_columns
+// CHECK:         tile.store {{.*}} rows %{{.+}} columns
+func.func @separate(%a: !x, %b: !x) -> !x {
   %d = gemm.matmul %a, %b schedule #schedule : !x, !x -> !x
+  return %d : !x
+}
+
+// With a prefetch, the short step needs no code of its own.
+// CHECK-LABEL:   func.func @prefetched
+// CHECK-COUNT-2: tile.mma
+// CHECK-NOT:     tile.mma
+func.func @prefetched(%a: !x, %b: !x) -> !x {
+  %d = gemm.matmul %a, %b schedule<tile = [16, 16, 8], stages = 1, prefetch = true> : !x, !x -> !x
   return %d : !x
 }
 

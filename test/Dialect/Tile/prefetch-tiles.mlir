@@ -21,6 +21,24 @@
 // CHECK:         tile.consume
 // CHECK:         scf.yield %{{.+}}, %[[NEXT]]#0,
 func.func @bounded(%a: !x, %b: !x) -> !x {
+  %d = gemm.matmul %a, %b schedule<unit = thread, tile = [16, 16, 8], stages = 1, prefetch = true>
+      : !x, !x -> !x
+  return %d : !x
+}
+
+// On the matrix unit a short step is loaded first, and no other load checks K.
+// CHECK-LABEL: func.func @short_step
+// CHECK:       %[[SHORT:.+]] = arith.cmpi ult, %[[WHOLE:[^ ]+]], %[[K:[^ ]+]] {mcemm.name = "ragged"}
+// CHECK-NEXT:  %[[AHEAD:.+]] = arith.select %[[SHORT]], %c0, %c8
+// CHECK-NEXT:  scf.if %[[SHORT]]
+// CHECK-NEXT:    tile.view %arg0[%[[ROW:.+]], %[[WHOLE]]] rows %{{.+}} columns %[[K]] :
+// CHECK:       } else {
+// CHECK:         tile.view %arg0[%[[ROW]], %c0] rows %{{.+}} clamped :
+// CHECK:       scf.for unsigned %[[K0:.+]] = %c0 to %[[K]] step %c8
+// CHECK:         %[[NEXT:.+]] = arith.addi %[[K0]], %[[AHEAD]]
+// CHECK:         tile.view %arg0[%[[ROW]], %[[NEXT]]] rows %{{.+}} clamped :
+// CHECK:         tile.view %arg1[%[[NEXT]], %{{.+}}] columns
+func.func @short_step(%a: !x, %b: !x) -> !x {
   %d = gemm.matmul %a, %b schedule<tile = [16, 16, 8], stages = 1, prefetch = true> : !x, !x -> !x
   return %d : !x
 }

@@ -189,7 +189,9 @@ MEANING = {
     "hintK": sometimes(0.2, HINT),
     "cores": sometimes(0.1, one_of(1, 8, 80)),
     "batchInvariant": sometimes(0.1, one_of(True)),
-    "ranges": sometimes(0.1, one_of([], [{"maxM": 2}, {"maxM": 20}], [{"maxResults": 900}])),
+    "ranges": sometimes(
+        0.1, one_of([], [{"maxM": 2}, {"maxM": 20}], [{"maxResults": 900}, {"maxResults": 3000}])
+    ),
 }
 SCHEDULE = {
     "unit": lambda rng, kernel: rng.choice(TARGETS[kernel["target"]]),

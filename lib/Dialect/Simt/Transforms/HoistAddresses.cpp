@@ -83,6 +83,25 @@ static bool isNegative(Value value) {
   return getConstantIntValue(value).value_or(0) < 0;
 }
 
+/// Whether `value` is known before `loop`, or is index arithmetic that could
+/// be.
+static bool isInvariant(Value value, scf::ForOp loop) {
+  Operation *op = value.getDefiningOp();
+  return loop.isDefinedOutsideOfLoop(value) ||
+         (isa_and_present<arith::AddIOp, arith::SubIOp, arith::MinUIOp>(op) &&
+          llvm::all_of(op->getOperands(), [&](Value operand) {
+            return isInvariant(operand, loop);
+          }));
+}
+
+static void moveOut(Value value, scf::ForOp loop) {
+  if (loop.isDefinedOutsideOfLoop(value))
+    return;
+  for (Value operand : value.getDefiningOp()->getOperands())
+    moveOut(operand, loop);
+  value.getDefiningOp()->moveBefore(loop);
+}
+
 /// How far the counter of `loop` is from where it began.
 Value AddressHoister::getProgress(scf::ForOp loop) {
   Value &distance = progress[loop];
@@ -100,6 +119,12 @@ void AddressHoister::decompose(Value index, int64_t scale, unsigned dim,
     phases[Unrolled][dim].constant += scale * *constant;
     return;
   }
+  // A row that is clamped alike in each step belongs in the loop's pointer.
+  if (auto clamp = index.getDefiningOp<arith::MinUIOp>();
+      clamp && getPhase(index) == EachStep)
+    if (auto loop = clamp->getParentOfType<scf::ForOp>();
+        isInvariant(index, loop))
+      moveOut(index, loop);
   // A value that is marked as whole is split only if it is a sum in a loop.
   // `x + -1` is never split, since the terms of an address are added as
   // unsigned.

@@ -1,4 +1,5 @@
 mcemm_add_library(TileTransforms
-  SOURCES MultiBuffer.cpp PeelEdges.cpp PersistGrid.cpp PrefetchTiles.cpp SwizzleGrid.cpp
+  SOURCES MultiBuffer.cpp PeelEdges.cpp PersistGrid.cpp PrefetchTiles.cpp Steps.cpp
+          SwizzleGrid.cpp
   LINK McemmTileToSimt
   DEPENDS McemmTileTransformsIncGen)

@@ -1,5 +1,6 @@
 //===- PeelEdges.cpp - A path without bounds for interior tiles -----------===//
 
+#include "Steps.h"
 #include "mcemm/Conversion/TileToSimt/Partition.h"
 #include "mcemm/Dialect/Tile/Transforms/Passes.h"
 #include "mcemm/Schedule/UnitModel.h"
@@ -26,10 +27,6 @@ static bool isSame(const TileBound &a, const TileBound &b) {
 static bool contains(ArrayRef<TileBound> bounds, const TileBound &bound) {
   return llvm::any_of(bounds,
                       [&](auto &other) { return isSame(other, bound); });
-}
-
-static bool canBeWithin(const TileBound &bound) {
-  return getConstantIntValue(bound.end).value_or(bound.extent) >= bound.extent;
 }
 
 /// Clears the bounds under `root` that `holds` vouches for. If `isInterior`, no
@@ -85,42 +82,55 @@ static Block *branch(ArrayRef<Operation *> ops, const Interior &interior) {
 /// Puts before `loop` a copy without bounds, which takes the whole steps of an
 /// interior tile. `loop` takes what is left.
 static void splitLoop(scf::ForOp loop, const Interior &interior) {
-  std::optional<TileBound> alongK;
-  loop.walk([&](BoundedOpInterface op) {
-    for (const TileBound &bound : op.getTileBounds())
-      if (bound.start == loop.getInductionVar() &&
-          bound.end == loop.getUpperBound() &&
-          bound.extent == getConstantIntValue(loop.getStep()))
-        alongK.emplace(bound);
-  });
+  std::optional<TileBound> alongK = findBoundAlongK(loop);
   if (alongK ? !canBeWithin(*alongK) : !interior.condition)
     return;
 
   KernelBuilder b(loop);
-  Index begin = b.index(loop.getLowerBound()),
-        end = b.index(loop.getUpperBound());
-  if (alongK) {
-    // A slice of K may start past its end.
-    Index length = (begin.getConstant() == 0 ? end : end.max(begin)) - begin;
-    end = begin + length / alongK->extent * alongK->extent;
-  }
+  Index end =
+      alongK ? buildEndOfWholeSteps(b, loop) : b.index(loop.getUpperBound());
   if (interior.condition) {
-    Value whole = end, none = begin;
+    Value whole = end, none = loop.getLowerBound();
     end = b.index(arith::SelectOp::create(b, interior.condition, whole, none));
   }
   Value middle = end.named("k_whole");
   auto fast = cast<scf::ForOp>(b.clone(*loop));
   dropBounds(fast, bool(interior.condition), [&](const TileBound &bound) {
-    return contains(interior.bounds, bound) ||
-           (alongK && bound.start == fast.getInductionVar() &&
-            bound.end == alongK->end && bound.extent == alongK->extent);
+    return contains(interior.bounds, bound);
   });
+  dropBoundsAlongK(fast);
   fast.setUpperBound(middle);
   loop.setLowerBound(middle);
   loop.getInitArgsMutable().assign(fast.getResults());
   setComment(fast, "Steps that lie within the matrices need no checks.");
   setComment(loop, interior.condition ? "Tiles on an edge, and the end of K."
                                       : "The end of K.");
+}
+
+/// Takes a step that the end of K cuts short out of `loop`, and does it first.
+/// So little work is not worth a second version that skips fragments.
+static void peelShortStep(scf::ForOp loop) {
+  std::optional<TileBound> alongK = findBoundAlongK(loop);
+  if (!alongK || !canBeWithin(*alongK) || prefetchesShortStep(loop))
+    return;
+  KernelBuilder b(loop);
+  Index whole = buildEndOfWholeSteps(b, loop).named("k_whole");
+  Value zeros = loop.getInitArgs().front();
+  auto buildStep = [&] {
+    IRMapping mapping;
+    mapping.map(loop.getInductionVar(), Value(whole));
+    mapping.map(loop.getRegionIterArg(0), zeros);
+    for (Operation &op : loop.getBody()->without_terminator())
+      dropBounds(b.clone(op, mapping), /*isInterior=*/true,
+                 [](auto &) { return false; });
+    return mapping.lookup(loop.getYieldedValues().front());
+  };
+  Value sums =
+      b.choose(whole < b.index(alongK->end), buildStep, [&] { return zeros; });
+  setComment(sums.getDefiningOp(), kShortStepComment);
+  loop.getInitArgsMutable().assign(sums);
+  dropBoundsAlongK(loop);
+  loop.setUpperBound(whole);
 }
 
 /// The loop over K that gives the sums of `store`, if it has the form that
@@ -186,6 +196,15 @@ static void peelEdges(GridOp grid) {
     });
     if (costly.depth && llvm::all_of(bounds, canBeWithin))
       splitLoop(loop, testInterior(b, bounds));
+    return;
+  }
+  if (unit.separatesEdgeTiles()) {
+    peelShortStep(loop);
+    if (interior.condition) {
+      loop->moveBefore(store);
+      setComment(loop, "Only tiles on an edge check their rows and columns.");
+      branch({loop, store}, interior);
+    }
     return;
   }
   if (hasInterior)

@@ -40,7 +40,8 @@ def PeelEdgesPass : TileTransforms_Pass<"peel-edges"> {
   let description = [{
     Splits the loop over K in two. The first has no bounds, and takes the whole
     steps of a tile that lies within the results; the second takes the rest.
-    Runs before `--partition-warps`.
+    On the `matrix` unit, a tile takes one loop or the other, and a step that the
+    end of K cuts short goes before both. Runs before `--partition-warps`.
   }];
 }
 
@@ -49,7 +50,8 @@ def PrefetchTilesPass : TileTransforms_Pass<"prefetch-tiles"> {
   let description = [{
     Where the schedule has `prefetch`, the first tiles are loaded before the loop
     over K, and each step loads the next step's just before it multiplies. They
-    wait in registers. Runs after `--peel-edges`.
+    wait in registers. On the `matrix` unit, the first tiles are those of a step
+    that the end of K cuts short, so that no other load checks K. Runs after `--peel-edges`.
   }];
 }
 

@@ -56,7 +56,7 @@ def list_pads(source):
 
 
 def count_work(source):
-    flags = "--count", "--shape=131x133x135,1x1x1", "--format=json"
+    flags = "--count", "--shape=131x133x135,1x1x1,1x1x96", "--format=json"
     reports = [json.loads(run(source, *flags, *pad).stdout) for pad in list_pads(source)]
     keys = "deviceLoadBytes", "threadgroupLoadBytes", "multiplyAdds"
     return sum(work[key] for report in reports for work in report for key in keys)
