@@ -209,6 +209,10 @@ void CodeDotUnit::scaleInPairs(ArrayRef<Runs> codes, Index k, float boost,
     words.store(b, b.zero(b.getI32Type()), {b.index(product), j});
   });
 
+  // As a variable, it is worked out before the test, and no load waits for it.
+  for (const Window &window : ArrayRef(windows).drop_front())
+    if (window.lastRow && window.lastRow.getDefiningOp<arith::SubIOp>())
+      named(window.lastRow, "last_row");
   Index lane = b.laneId(), own = (lane % 2).named("own");
   b.when(isInside(k), [&] {
     loadCodes(codes, ArrayRef(windows).drop_front(), k);
