@@ -23,7 +23,8 @@ constexpr StringLiteral kReserved = R"(
   False None True and as assert async await break class continue def del elif
   else except finally for from global if import in is lambda nonlocal not or
   pass raise return try while with yield
-  Any Callable Iterator NamedTuple RuntimeError Sequence Tensor TypeError ValueError
+  Any AttributeError Callable Iterator NamedTuple RuntimeError Sequence Tensor
+  TypeError ValueError
   ZeroDivisionError _program all any ast bytes complex dict enumerate float
   functools getattr int isinstance len list map max min mx next operator range repr zlib
   set sorted str struct sum torch tuple type zip)";

@@ -40,7 +40,21 @@ Shapes strips::listShapes(const Search &search, int64_t rows) {
 }
 
 bool strips::isAwkward(const Schedule &s, const Search &search) {
-  return s.getSimdGroups() > countWarpsOfCore(s);
+  const Problem &problem = search.problem;
+  int64_t most = countWarpsOfCore(s);
+  // Unless rows lie a constant apart, a loop over K holds each one's address.
+  // With several strips and all the warps, those would spill.
+  bool isRegular = problem.k && (*problem.k <= s.tileK ||
+                                 problem.n.value_or(1) % s.tileN == 0);
+  if (!isRegular && s.warpN > kStripRows) {
+    if (s.warpN * problem.products > kMostStrips / 2 * kStripRows && !problem.k)
+      return true;
+    most = std::min<int64_t>(most, 12);
+  }
+  constexpr int64_t kCoreRegisters = 1 << 16;
+  Resources used = estimateResources(s, problem, search.target);
+  return s.getSimdGroups() > most ||
+         used.threads * used.registers >= kCoreRegisters;
 }
 
 /// In the time that a core full of warps takes over one strip each.
