@@ -209,7 +209,7 @@ double TensorCoreModel::estimateCost(const Schedule &s,
   auto steps = double(divideCeilSigned(workload.k, s.tileK * s.splitK));
   double busy =
       waves * (steps * step + double(s.tileM * s.tileN * problem.products) / 8);
-  if (s.maxThreadgroups == INT32_MAX)
+  if (s.maxThreadgroups == INT32_MAX && waves > 1)
     busy += waves * kRestart;
   double ownOfA = ofA / double(s.getClusterSide(1)),
          ownOfB = ofB / double(s.getClusterSide(0));

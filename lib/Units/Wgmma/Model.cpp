@@ -51,6 +51,8 @@ static int64_t countProducerRegisters(const Schedule &s,
 
 namespace {
 struct WgmmaModel final : TensorCoreModel {
+  static constexpr int64_t kMostStages = 8;
+
   bool usesField(StringRef key) const override {
     return llvm::is_contained({"relaxedPrecision", "cluster", "clusterAcross",
                                "maxThreadgroups", "directStore"},
@@ -235,14 +237,40 @@ struct WgmmaModel final : TensorCoreModel {
                std::min(format->parts.back().rows, s.warpN);
   }
 
+  /// Whether the sizes are known, and leave no core a second tile.
+  static bool isOneWave(const Schedule &s, const Search &search) {
+    const auto &[r, problem, target, workload] = search;
+    return (problem.m || r.hintM) && (problem.n || r.hintN) &&
+           !problem.grouped && workload.getTiles(s) <= double(workload.cores);
+  }
+
+  /// Whether the memory that stores would pass through is better spent on one
+  /// more stage: if there are few results, and fewer for each step of K.
+  static bool prefersStage(const Schedule &s, const Search &search) {
+    constexpr int64_t kMostResultsPerStep = 256, kMostResults = 16384;
+    const Problem &problem = search.problem;
+    Schedule direct = s;
+    direct.directStore = true;
+    chooseStages(direct, search, kMostStages);
+    return direct.stages > s.stages && !problem.b.format &&
+           isOneWave(s, search) &&
+           s.tileM * s.tileN * problem.products <=
+               std::min(search.workload.k / s.tileK * kMostResultsPerStep,
+                        kMostResults);
+  }
+
   void chooseStaging(Schedule &s, const Search &search) const override {
     const auto &[r, problem, target, workload] = search;
     s.directStore = r.directStore.value_or(false);
+    chooseStages(s, search, kMostStages);
+    if (!r.directStore && prefersStage(s, search)) {
+      s.directStore = true;
+      chooseStages(s, search, kMostStages);
+    }
     // With groups some tiles are empty. Threadgroups that took tiles in a fixed
     // order would drift apart, and no longer find each other's loads in L2.
     s.maxThreadgroups = r.maxThreadgroups.value_or(
-        problem.grouped ? INT32_MAX : workload.cores);
-    chooseStages(s, search, 8);
+        problem.grouped || isOneWave(s, search) ? INT32_MAX : workload.cores);
     s.splitK = 1;
     s.cluster = r.cluster.value_or(1);
     s.clusterAcross = r.clusterAcross.value_or(false);
@@ -269,7 +297,7 @@ struct WgmmaModel final : TensorCoreModel {
       variations.add(&ScheduleRequest::cluster, 2);
       variations.requests.back().clusterAcross = true;
     }
-    variations.add(&ScheduleRequest::directStore, true);
+    variations.add(&ScheduleRequest::directStore, !chosen.directStore);
     variations.add(&ScheduleRequest::swizzle, 4);
   }
 
@@ -330,6 +358,9 @@ struct WgmmaModel final : TensorCoreModel {
                       Say say) const override {
     say(llvm::formatv("stages {0}", s.stages), r.stages.has_value(),
         "as many as fit, so that the producer runs ahead");
+    if (s.directStore)
+      say("directStore", r.directStore.has_value(),
+          "K is long, so that memory is better spent on a stage");
     say(llvm::formatv("cluster {0}", s.cluster), r.cluster.has_value(),
         s.cluster == 1 ? "pairs of tiles would gain nothing"
         : s.clusterAcross != r.isTransposed
@@ -338,7 +369,7 @@ struct WgmmaModel final : TensorCoreModel {
     say(llvm::formatv("maxThreadgroups {0}", s.maxThreadgroups),
         r.maxThreadgroups.has_value(),
         s.maxThreadgroups == INT32_MAX
-            ? "groups leave some tiles empty, so each tile has its own"
+            ? "each tile has its own, since they are few or some are empty"
             : "one for each core, which loads its next tile while it stores "
               "the last");
   }
