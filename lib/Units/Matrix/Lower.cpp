@@ -153,9 +153,14 @@ void MatrixUnit::clearFragments() {
 
 void MatrixUnit::declare() {
   b.commented(
-      llvm::formatv("Each SIMD-group sums a {0}x{1} part of the tile, as 8x8 "
-                    "fragments. A lane holds two\nneighbours in a row of each.",
-                    s.warpM, s.warpN),
+      llvm::formatv(
+          "Each SIMD-group sums a {0}x{1} part of the tile, as 8x8 "
+          "fragments. A lane holds two\nneighbours in a row of each.{2}",
+          s.warpM, s.warpN,
+          place.interleave == 1
+              ? ""
+              : " Two fragments interleave their columns, so that a "
+                "lane's\nfour elements of both lie side by side."),
       [&] {
         SmallVector<Index> warp =
             splitId(b, b.simdGroupId(), {s.tileN / s.warpN, s.tileM / s.warpM});

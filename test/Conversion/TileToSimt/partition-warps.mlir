@@ -25,6 +25,7 @@ func.func @matrix_unit(%a: !x {gemm.align = 16}, %b: !x) -> !x {
 
 // Fragments of a B in device memory interleave, so a lane loads and stores four columns at once.
 // CHECK-LABEL: func.func @interleaved
+// CHECK:       Two fragments interleave their columns
 // CHECK:       simt.read %arg1{{.*}}vector<4xf16>
 // CHECK:       simt.store %{{[^ ]+}}, %{{[^ ]+}}, %{{[^ ]+}}, %{{[^ ]+}} at
 func.func @interleaved(%a: !x, %b: !x) -> !x {
