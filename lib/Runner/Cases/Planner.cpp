@@ -108,6 +108,8 @@ static SmallVector<Wish> getDispatchWishes(const Kernel &kernel) {
   // The kernels for a few rows take long steps of K.
   for (uint64_t m : rows)
     wishes.push_back({{m, 37, 2311}, false, Data::Integers, 1, 1});
+  // A normalized row may be too long for threadgroup memory.
+  wishes.push_back({{1, 37, 8209}, false, Data::Integers, 1, 1});
   // The last schedules are for more and more results, with a batch or without.
   for (Shape shape : {Shape{347, 341, 41}, {587, 569, 41}, {907, 905, 35}})
     wishes.push_back({shape, false, Data::Integers, 1, 1});
