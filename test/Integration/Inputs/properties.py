@@ -317,6 +317,14 @@ def draw_size(rng, tile, most_tiles):
     return max(whole + rng.choice([-1, 0, 0, 1]), 1) if kind < 0.6 else rng.randint(1, whole + tile)
 
 
+def fit_depth(k, requires):
+    """Encoded rows are dense, so their blocks and their alignment restrict K."""
+    rules = [r.replace("/", "//") for r in requires if set(re.findall(r"[A-Za-z]\w*", r)) == {"K"}]
+    while not all(eval(rule, {"K": k}) for rule in rules if "%" in rule):
+        k += 1
+    return k
+
+
 def draw_shape(rng, config, requires, most_work=MAX_WORK):
     most_tiles = {"M": 2 + config["swizzle"] // 2, "N": 3, "K": 2 + config["stages"]}
     most_tiles["K"] += min(config["splitK"], 8)
@@ -324,10 +332,7 @@ def draw_shape(rng, config, requires, most_work=MAX_WORK):
     free = [d for d in "MNK" if d not in config]
     while free and shape["M"] * shape["N"] * shape["K"] > most_work:
         shape[max(free, key=shape.get)] //= 2
-    # Encoded rows are dense, so their blocks and their alignment restrict K.
-    rules = [r.replace("/", "//") for r in requires if set(re.findall(r"[A-Za-z]\w*", r)) == {"K"}]
-    while not all(eval(rule, {"K": shape["K"]}) for rule in rules if "%" in rule):
-        shape["K"] += 1
+    shape["K"] = fit_depth(shape["K"], requires)
     return "x".join(map(str, shape.values()))
 
 
