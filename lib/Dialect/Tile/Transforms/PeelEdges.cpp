@@ -80,11 +80,11 @@ static Block *branch(ArrayRef<Operation *> ops, const Interior &interior) {
 }
 
 /// Puts before `loop` a copy without bounds, which takes the whole steps of an
-/// interior tile. `loop` takes what is left.
-static void splitLoop(scf::ForOp loop, const Interior &interior) {
+/// interior tile. `loop` takes what is left. Returns false if there are none.
+static bool splitLoop(scf::ForOp loop, const Interior &interior) {
   std::optional<TileBound> alongK = findBoundAlongK(loop);
   if (alongK ? !canBeWithin(*alongK) : !interior.condition)
-    return;
+    return false;
 
   KernelBuilder b(loop);
   Index end =
@@ -105,6 +105,35 @@ static void splitLoop(scf::ForOp loop, const Interior &interior) {
   setComment(fast, "Steps that lie within the matrices need no checks.");
   setComment(loop, interior.condition ? "Tiles on an edge, and the end of K."
                                       : "The end of K.");
+  return true;
+}
+
+/// Builds the step of `loop` from `start`, under the condition that it comes
+/// before `end`, and returns the sums after it.
+static Value buildLastStep(KernelBuilder &b, scf::ForOp loop, Index start,
+                           Value end) {
+  Value before = loop.getInitArgs().front();
+  auto buildStep = [&] {
+    IRMapping mapping;
+    mapping.map(loop.getInductionVar(), Value(start));
+    mapping.map(loop.getRegionIterArg(0), before);
+    for (Operation &op : loop.getBody()->without_terminator())
+      b.clone(op, mapping);
+    return mapping.lookup(loop.getYieldedValues().front());
+  };
+  return b.choose(start < b.index(end), buildStep, [&] { return before; });
+}
+
+/// Turns `loop`, which takes only the end of K, into a branch. NVIDIA's
+/// compiler cannot tell that it has one step at most, and may spill its
+/// pointers.
+static void replaceWithBranch(scf::ForOp loop) {
+  KernelBuilder b(loop);
+  Value sums = buildLastStep(b, loop, b.index(loop.getLowerBound()),
+                             loop.getUpperBound());
+  setComment(sums.getDefiningOp(), "The end of K.");
+  loop.getResult(0).replaceAllUsesWith(sums);
+  loop.erase();
 }
 
 /// Takes a step that the end of K cuts short out of `loop`, and does it first.
@@ -115,18 +144,9 @@ static void peelShortStep(scf::ForOp loop) {
     return;
   KernelBuilder b(loop);
   Index whole = buildEndOfWholeSteps(b, loop).named("k_whole");
-  Value zeros = loop.getInitArgs().front();
-  auto buildStep = [&] {
-    IRMapping mapping;
-    mapping.map(loop.getInductionVar(), Value(whole));
-    mapping.map(loop.getRegionIterArg(0), zeros);
-    for (Operation &op : loop.getBody()->without_terminator())
-      dropBounds(b.clone(op, mapping), /*isInterior=*/true,
-                 [](auto &) { return false; });
-    return mapping.lookup(loop.getYieldedValues().front());
-  };
-  Value sums =
-      b.choose(whole < b.index(alongK->end), buildStep, [&] { return zeros; });
+  Value sums = buildLastStep(b, loop, whole, alongK->end);
+  dropBounds(sums.getDefiningOp(), /*isInterior=*/true,
+             [](auto &) { return false; });
   setComment(sums.getDefiningOp(), kShortStepComment);
   loop.getInitArgsMutable().assign(sums);
   dropBoundsAlongK(loop);
@@ -194,8 +214,12 @@ static void peelEdges(GridOp grid) {
       return !(costly.rows && bound.start == start[0]) &&
              !(costly.columns && bound.start == start[1]);
     });
-    if (costly.depth && llvm::all_of(bounds, canBeWithin))
-      splitLoop(loop, testInterior(b, bounds));
+    if (!costly.depth || !llvm::all_of(bounds, canBeWithin))
+      return;
+    interior = testInterior(b, bounds);
+    if (splitLoop(loop, interior) && !interior.condition &&
+        getTarget(loop).language == Language::CUDA)
+      replaceWithBranch(loop);
     return;
   }
   if (unit.separatesEdgeTiles()) {
