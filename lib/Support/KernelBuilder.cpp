@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
 
 using namespace mlir;
@@ -346,11 +347,27 @@ Type mcemm::getElementsType(Type elementType, int64_t width) {
   return width == 1 ? elementType : VectorType::get(width, elementType);
 }
 
+int64_t mcemm::countElements(Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.getNumElements() : 1;
+}
+
 int64_t mcemm::getElementBytes(Type type) {
   if (auto complex = dyn_cast<ComplexType>(getElementTypeOrSelf(type)))
     return 2 * getElementBytes(complex.getElementType());
   return llvm::divideCeil(getElementTypeOrSelf(type).getIntOrFloatBitWidth(),
                           8);
+}
+
+SmallVector<Value> mcemm::expandAll(OpBuilder &b, Region &body,
+                                    ValueRange arguments) {
+  IRMapping mapping;
+  mapping.map(body.getArguments(), arguments);
+  for (Operation &op : body.front().without_terminator())
+    b.clone(op, mapping);
+  return llvm::map_to_vector(
+      body.front().getTerminator()->getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
 }
 
 bool mcemm::isInAddressSpace(Type type, gpu::AddressSpace space) {

@@ -56,8 +56,7 @@ struct RunShape {
   int64_t length;
   int64_t gap = 0, spans = gap ? 2 : 1;
 
-  int64_t getSpans() const { return spans; }
-  int64_t getSpanLength() const { return length / getSpans(); }
+  int64_t getSpanLength() const { return length / spans; }
   /// The first column of one span of run `k`.
   Index getColumn(Index k, Index span) const;
 };

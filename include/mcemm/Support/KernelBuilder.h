@@ -151,8 +151,14 @@ public:
 
 /// `width` elements: a vector, or a scalar if it is one.
 mlir::Type getElementsType(mlir::Type elementType, int64_t width);
+/// The width of such a type.
+int64_t countElements(mlir::Type type);
 
 int64_t getElementBytes(mlir::Type type);
+
+/// Builds a copy of the scalar ops of `body`, and returns what they yield.
+llvm::SmallVector<mlir::Value> expandAll(mlir::OpBuilder &b, mlir::Region &body,
+                                         mlir::ValueRange arguments);
 
 bool isInAddressSpace(mlir::Type type, mlir::gpu::AddressSpace space);
 

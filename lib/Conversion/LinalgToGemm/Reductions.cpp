@@ -9,10 +9,10 @@
 #include "Import.h"
 
 #include "mcemm/Support/Hints.h"
+#include "mcemm/Support/KernelBuilder.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -365,8 +365,7 @@ static LogicalResult reduceSingles(gemm::ReduceOp op, PatternRewriter &rewriter,
   Location loc = op.getLoc();
   Sizes sizes = getSizes(rewriter, first);
   sizes.pop_back();
-  Block &combiner = op.getCombiner().front();
-  auto build = [&](Value yielded) {
+  auto build = [&](OpResult result) {
     return createElementwise(rewriter, loc, sizes, [&](ValueRange at) {
       SmallVector<Value> indices(at), arguments(op.getInitial());
       indices.push_back(arith::ConstantIndexOp::create(rewriter, loc, 0));
@@ -374,15 +373,12 @@ static LogicalResult reduceSingles(gemm::ReduceOp op, PatternRewriter &rewriter,
         arguments.push_back(gemm::ElementOp::create(rewriter, loc,
                                                     getElementTypeOrSelf(input),
                                                     input, indices, Value()));
-      IRMapping values;
-      values.map(combiner.getArguments(), arguments);
-      for (Operation &inner : combiner.without_terminator())
-        rewriter.clone(inner, values);
-      return values.lookupOrDefault(yielded);
+      SmallVector<Value> yielded =
+          expandAll(rewriter, op.getCombiner(), arguments);
+      return yielded[result.getResultNumber()];
     });
   };
-  rewriter.replaceOp(
-      op, llvm::map_to_vector(combiner.getTerminator()->getOperands(), build));
+  rewriter.replaceOp(op, llvm::map_to_vector(op->getResults(), build));
   return success();
 }
 

@@ -4,8 +4,6 @@
 #include "mcemm/Schedule/Layout.h"
 #include "mcemm/Support/Hints.h"
 
-#include "mlir/IR/IRMapping.h"
-
 #include <numeric>
 
 using namespace mlir;
@@ -28,18 +26,6 @@ static void forEachRun(KernelBuilder &b, const Elements &elements,
 static void forEachSlot(KernelBuilder &b, const Elements &elements,
                         function_ref<void(Slot)> body) {
   forEachRun(b, elements, /*width=*/1, body);
-}
-
-/// Builds a copy of the scalar ops of `body`, and returns what they yield.
-static SmallVector<Value> expandAll(KernelBuilder &b, Region &body,
-                                    ValueRange arguments) {
-  IRMapping mapping;
-  mapping.map(body.getArguments(), arguments);
-  for (Operation &op : body.front().without_terminator())
-    b.clone(op, mapping);
-  return llvm::map_to_vector(
-      body.front().getTerminator()->getOperands(),
-      [&](Value value) { return mapping.lookupOrDefault(value); });
 }
 
 static Value expand(KernelBuilder &b, Region &body, ValueRange arguments) {

@@ -68,11 +68,6 @@ void gemm::requireParts(KernelBuilder &b, DecodeOp op) {
   }
 }
 
-static int64_t getCount(Type elements) {
-  auto vector = dyn_cast<VectorType>(elements);
-  return vector ? vector.getNumElements() : 1;
-}
-
 /// What the decoder takes each element of `field` for.
 static Type getWantedType(const Decoder::Field &field, Type stored) {
   Builder b(stored.getContext());
@@ -152,7 +147,7 @@ Runs::Runs(KernelBuilder &b, const Twine &name, Value matrix,
                                 getTarget(b.getInsertionBlock()->getParentOp()))
                 : getElementsType(
                       stored, std::gcd(getMaxLoadWidth(storage), field.width));
-    int64_t bytes = getCount(piece) * getElementBytes(piece),
+    int64_t bytes = countElements(piece) * getElementBytes(piece),
             width = bytes / storage.elementBytes, pieces = field.width / width;
     std::string suffix = field.name.empty() ? "" : "_" + field.name.str();
     // A single word is held as an index, which has no sign to cast away.
@@ -285,7 +280,7 @@ Value Runs::Storage::get(KernelBuilder &b, ArrayRef<Index> slot,
     return registers.load(b, append(slot, number));
   };
   int64_t size = getElementBytes(element),
-          bytes = getCount(piece) * getElementBytes(piece);
+          bytes = countElements(piece) * getElementBytes(piece);
   if (bytes < size) {
     SmallVector<Value> parts;
     Index first = (e * (size / bytes)).named("first");

@@ -40,7 +40,7 @@ static void stageChunk(KernelBuilder &b, Value matrix, const Window &to,
   int64_t piece =
       transposed ? 1
                  : std::min(shape.getSpanLength(), getMaxLoadWidth(storage));
-  b.unrolled("h", shape.getSpans(), [&](Index h) {
+  b.unrolled("h", shape.spans, [&](Index h) {
     Span span = chunks.get(b, slot, h);
     Index start = shape.getColumn(column, h);
     auto getElement = [&](Index e) {

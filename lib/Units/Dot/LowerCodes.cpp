@@ -87,7 +87,7 @@ void CodeDotUnit::forEachSpan(ArrayRef<Runs> codes, Index k,
                               function_ref<void(Index, Vectors)> body) {
   RunShape shape = codes.front().getShape();
   int64_t length = shape.getSpanLength();
-  b.unrolled("h", shape.getSpans(), [&](Index span) {
+  b.unrolled("h", shape.spans, [&](Index span) {
     Index start = shape.getColumn(k, span);
     Runs vectors(b, MmaOperand::getA(tiles).name, windows.front().matrix, rows,
                  getRunShape(windows.front().matrix, length, length));
@@ -190,7 +190,7 @@ void CodeDotUnit::scaleAfter(ArrayRef<Runs> codes, Index k, float boost,
 void CodeDotUnit::scaleInPairs(ArrayRef<Runs> codes, Index k, float boost,
                                Sink sink) {
   RunShape shape = codes.front().getShape();
-  int64_t spans = shape.getSpans(), pairs = columns / 2, lanes = 2 * headWords;
+  int64_t spans = shape.spans, pairs = columns / 2, lanes = 2 * headWords;
   Registers dots(b, "dots", {products, spans, columns}, sumType),
       totals(b, "x_sums", {spans}, sumType),
       words(b, "head_word", {products, pairs}, b.getI32Type());

@@ -145,7 +145,7 @@ void MatrixDotUnit::multiplyRuns(tile::MmaOp op, Index k) {
   });
 
   auto spans = llvm::map_to_vector<2>(weights, [&](const Runs &codes) {
-    return prepareSpans(codes, b.index(0), shape.getSpans());
+    return prepareSpans(codes, b.index(0), shape.spans);
   });
   b.unrolled("u", half, [&](Index u) {
     Registers xs(b, "x", across, type);

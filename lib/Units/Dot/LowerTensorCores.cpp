@@ -56,7 +56,8 @@ private:
   /// Word `p` of a span, which holds two elements that are `distance` apart.
   Index pack(const Span &span, Index p, int64_t distance);
   Index pack(Value first, Value second);
-  /// Gives each such word, with `distance` the codes in half a stored word.
+  /// Gives each such word straight from the codes. Its two elements are as far
+  /// apart as there are codes in half a stored word.
   std::function<Index(Index p)> decodePairs(const Span::Pairs &pairs);
 
   int64_t strips;
@@ -165,7 +166,7 @@ void TensorCoreDotUnit::multiplySpan(Index product, Index strip, int64_t length,
 
 void TensorCoreDotUnit::multiplyRuns(tile::MmaOp op, Index k) {
   RunShape shape = getCodeShape(op);
-  int64_t runs = layout.runsTogether, spans = shape.getSpans(),
+  int64_t runs = layout.runsTogether, spans = shape.spans,
           length = shape.getSpanLength();
   SmallVector<Window, 3> windows = getWindows(op);
   // No trip crosses the end of a K that is a whole number of trips.

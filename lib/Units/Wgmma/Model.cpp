@@ -249,14 +249,15 @@ struct WgmmaModel final : TensorCoreModel {
   static bool prefersStage(const Schedule &s, const Search &search) {
     constexpr int64_t kMostResultsPerStep = 256, kMostResults = 16384;
     const Problem &problem = search.problem;
+    if (problem.b.format || !isOneWave(s, search) ||
+        s.tileM * s.tileN * problem.products >
+            std::min(search.workload.k / s.tileK * kMostResultsPerStep,
+                     kMostResults))
+      return false;
     Schedule direct = s;
     direct.directStore = true;
     chooseStages(direct, search, kMostStages);
-    return direct.stages > s.stages && !problem.b.format &&
-           isOneWave(s, search) &&
-           s.tileM * s.tileN * problem.products <=
-               std::min(search.workload.k / s.tileK * kMostResultsPerStep,
-                        kMostResults);
+    return direct.stages > s.stages;
   }
 
   void chooseStaging(Schedule &s, const Search &search) const override {

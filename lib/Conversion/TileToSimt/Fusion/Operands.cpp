@@ -20,11 +20,6 @@ using tile::GridOp;
 /// So many elements take about as long to compute as a dispatch takes to start.
 constexpr double kMaxRepeatedElements = 1 << 19;
 
-static int64_t countElements(Type type) {
-  auto vector = dyn_cast<VectorType>(type);
-  return vector ? vector.getNumElements() : 1;
-}
-
 /// Of neighbours that start at a multiple of their number.
 static int64_t getAlignment(Type type) {
   return std::gcd(countElements(type) * getElementBytes(type), kMaxAccessBytes);

@@ -190,16 +190,9 @@ SmallVector<Value, 2> Team::reduce(ReduceOp op,
       total.store(b, value, {});
   };
   auto include = [&](ValueRange elements) {
-    Block &body = op.getCombiner().front();
     SmallVector<Value> arguments(get());
     llvm::append_range(arguments, elements);
-    IRMapping values;
-    values.map(body.getArguments(), arguments);
-    for (Operation &inner : body.without_terminator())
-      b.clone(inner, values);
-    set(llvm::map_to_vector(body.getTerminator()->getOperands(), [&](Value v) {
-      return values.lookupOrDefault(v);
-    }));
+    set(expandAll(b, op.getCombiner(), arguments));
   };
   visit(include);
 
