@@ -50,6 +50,8 @@ struct Format {
   /// Whether values may lie outside the range of f16 by design, so that a
   /// 16-bit type to hold them must be bf16.
   bool exceedsF16 = false;
+  /// Whether an element takes just a mask and a multiply-add to decode.
+  bool isQuickToDecode = false;
   /// A config's kernel assumes that the codes start on so many bytes, even if
   /// `align` promises less.
   int64_t leastAlignBytes = 1;

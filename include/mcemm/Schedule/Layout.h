@@ -142,6 +142,15 @@ struct DotLayout {
   /// The elements after each row of those, which move the next to other banks.
   int64_t padding = 0;
 
+  int64_t getLaneDepth() const { return runsTogether * runLength; }
+  /// On NVIDIA's tensor cores, each lane gets its elements of a vector from a
+  /// padded row of threadgroup memory.
+  int64_t getShelfWidth() const { return getLaneDepth() + 8; }
+  /// It keeps so many fragments of vectors in registers. The last of several
+  /// stays in that row.
+  int64_t countKeptFragments() const {
+    return std::max<int64_t>(vectors / kFragmentSize - 1, 1);
+  }
   int64_t getSumsPerLane() const {
     return vectors * outputsPerLane / (method == Fragments ? lanesAlongK : 1);
   }

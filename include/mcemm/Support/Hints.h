@@ -18,7 +18,7 @@ namespace mcemm {
 constexpr llvm::StringLiteral kNameHint = "mcemm.name";
 /// A unit attribute on `scf.for`: unroll the loop fully.
 constexpr llvm::StringLiteral kUnrollHint = "mcemm.unroll";
-/// A unit attribute on `scf.for`: ask Metal's compiler not to unroll the loop.
+/// A unit attribute on `scf.for`: ask Metal and CUDA not to unroll the loop.
 constexpr llvm::StringLiteral kRolledHint = "mcemm.rolled";
 /// A unit attribute on index arithmetic: the result is a quantity that a reader
 /// knows, such as a tile's first row, so do not merge it into its users.

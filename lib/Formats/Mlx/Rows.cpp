@@ -19,6 +19,7 @@ static Format describeAffine(llvm::ArrayRef<int64_t> arguments) {
   Format format = describeCodes(bits, group);
   format.parts.append({{"scales", Element::Float, 1, group},
                        {"biases", Element::Float, 1, group}});
+  format.isQuickToDecode = 32 % bits == 0;
   return format;
 }
 

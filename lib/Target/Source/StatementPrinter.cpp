@@ -211,8 +211,10 @@ void StatementPrinter::printLoop(scf::ForOp loop) {
           ? "++" + name.text
           : assignment(name, convertSign(next, type, sign, getSign(type)));
 
-  if (loop->hasAttr(kRolledHint) && msl::getLanguageOf(loop) == Language::Metal)
-    out.line("#pragma clang loop unroll(disable)");
+  if (Language language = msl::getLanguageOf(loop);
+      loop->hasAttr(kRolledHint) && language != Language::OpenCL)
+    out.line(language == Language::Metal ? "#pragma clang loop unroll(disable)"
+                                         : "#pragma unroll 1");
   bool isUnrolled = loop->hasAttr(kUnrollHint);
   needs.unrolls |= isUnrolled;
   out.open((isUnrolled ? msl::kUnrollMacro.str() + " for (" : "for (") +

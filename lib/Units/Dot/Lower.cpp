@@ -209,6 +209,12 @@ Value DotUnit::isBeforeEnd(tile::MmaOp op, Index k) const {
   return end ? b.index(start) + k < b.index(end) : nullptr;
 }
 
+void DotUnit::allocateExchange() {
+  exchange = b.allocate(
+      "totals", {products, layout.partials, s.tileM, s.tileN + layout.padding},
+      sumType, gpu::AddressSpace::Workgroup);
+}
+
 void DotUnit::prepareStore(tile::StoreOp) {
   auto forAll = [&](function_ref<void(Index, Index, Index)> body) {
     b.unrolled("p", products, [&](Index p) {
@@ -216,10 +222,7 @@ void DotUnit::prepareStore(tile::StoreOp) {
     });
   };
   if (layout.partials > 1)
-    exchange = b.allocate(
-        "totals",
-        {products, layout.partials, s.tileM, s.tileN + layout.padding}, sumType,
-        gpu::AddressSpace::Workgroup);
+    allocateExchange();
   if (sharesSums()) {
     b.commented("Add up the lanes that shared out K.", [&] {
       forAll([&](Index p, Index i, Index j) {

@@ -48,6 +48,7 @@ protected:
   mlir::Value isBeforeEnd(tile::MmaOp op, Index k) const;
   void accumulate(mlir::Value term, llvm::ArrayRef<Index> at);
   void forEachSum(llvm::function_ref<void(Index, Index)> body);
+  void allocateExchange();
 
   DotLayout layout;
   /// How many of each a lane sums.
@@ -58,6 +59,9 @@ protected:
   Index partial = b.index(0);
   /// By product, row and column.
   Registers sums;
+  /// The partial sums in threadgroup memory, by product, partial, and row and
+  /// column of the tile. Null if lanes store their own sums.
+  mlir::Value exchange;
 
 private:
   struct Slab;
@@ -69,9 +73,6 @@ private:
   }
   /// Whether this lane is the first of those that hold the same totals.
   mlir::Value isLeader() const;
-
-  /// The partial sums, if there are several.
-  mlir::Value exchange;
 };
 
 /// Lanes put runs of B into fragments of the transposed product. Four lanes
@@ -86,16 +87,13 @@ public:
 
   void declare() override;
   void multiply(tile::MmaOp op) override;
-  void prepareStore(tile::StoreOp first) override;
 
 protected:
   /// Sets `laneRow` and `laneColumn`.
   virtual void placeLane() = 0;
-  virtual Registers allocateFragments() = 0;
+  virtual void allocateArrays() = 0;
   /// Multiplies the runs that each lane has together, from `k` of the tile on.
   virtual void multiplyRuns(tile::MmaOp op, Index k) = 0;
-  /// Sum `e` of a fragment of a product, by row of B and fragment of A.
-  virtual mlir::Value getSum(Index product, Index j, Index i, Index e) = 0;
 
   Index getRow(Index i) const override {
     if (across == 1)
@@ -111,15 +109,13 @@ protected:
   llvm::SmallVector<Window, 3> getWindows(tile::MmaOp op) const;
   /// How much of K a SIMD-group takes in `multiplyRuns`.
   int64_t getTripDepth() const {
-    return layout.lanesAlongK * layout.runsTogether * layout.runLength;
+    return layout.lanesAlongK * layout.getLaneDepth();
   }
 
   /// Fragments for the rows of A.
   int64_t across;
   /// Where this lane's first element lies in a fragment.
   Index laneRow = b.index(0), laneColumn = b.index(0);
-  /// By product, row of B and row of A.
-  Registers fragments;
 };
 
 std::unique_ptr<MultiplyUnit>

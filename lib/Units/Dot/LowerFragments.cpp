@@ -29,19 +29,16 @@ class MatrixDotUnit : public FragmentDotUnit {
 public:
   using FragmentDotUnit::FragmentDotUnit;
   void clear() override;
+  void prepareStore(tile::StoreOp first) override;
 
 private:
   void placeLane() override {
     std::tie(laneRow, laneColumn) = getFragmentOrigin(b);
   }
-  Registers allocateFragments() override {
-    return {b, name, {products, columns, across}, type};
+  void allocateArrays() override {
+    fragments = Registers(b, name, {products, columns, across}, type);
   }
   void multiplyRuns(tile::MmaOp op, Index k) override;
-  Value getSum(Index product, Index j, Index i, Index e) override {
-    return FragmentGetOp::create(b, sumType, fragments.load(b, {product, j, i}),
-                                 e);
-  }
   void loadRuns(tile::MmaOp op, Index k,
                 function_ref<void(ArrayRef<Window>)> load);
   /// Makes a fragment of what `element` gives for each of this lane's.
@@ -50,6 +47,8 @@ private:
 
   FragmentType type =
       FragmentType::get(b.getContext(), kFragmentSize, kFragmentSize, sumType);
+  /// By product, row of B and row of A.
+  Registers fragments;
 };
 } // namespace
 
@@ -63,14 +62,14 @@ void FragmentDotUnit::declare() {
     firstK = (warp[0] * s.warpK).named("warp_k");
     firstColumn = warp[1] * s.warpN + laneRow;
     firstRow = warp[2] * s.warpM + laneColumn;
-    fragments = allocateFragments();
+    allocateArrays();
   };
   b.commented(
       llvm::formatv(
           "Each SIMD-group sums {0}x{1} of the results, transposed, "
           "as 8x8 fragments. Each lane\nputs its own run of {2} "
           "elements of B into them, and loads the elements of A to match.",
-          s.warpM, s.warpN, layout.runsTogether * layout.runLength),
+          s.warpM, s.warpN, layout.getLaneDepth()),
       place);
 }
 
@@ -184,13 +183,13 @@ void FragmentDotUnit::multiply(tile::MmaOp op) {
   });
 }
 
-void FragmentDotUnit::prepareStore(tile::StoreOp first) {
+void MatrixDotUnit::prepareStore(tile::StoreOp first) {
   sums = Registers(b, "sums", {products, rows, columns}, sumType);
   b.unrolled("p", products, [&](Index p) {
     forEachSum([&](Index i, Index j) {
-      Index fragment = i / kLaneElements;
-      sums.store(b, getSum(p, j, fragment, across == 1 ? i : i % kLaneElements),
-                 {p, i, j});
+      Index number = i / kLaneElements, e = across == 1 ? i : i % kLaneElements;
+      Value fragment = fragments.load(b, {p, j, number});
+      sums.store(b, FragmentGetOp::create(b, sumType, fragment, e), {p, i, j});
     });
   });
   DotUnit::prepareStore(first);

@@ -4,12 +4,14 @@
 // that it loaded. Each `mma.sync` takes four elements from the runs of two
 // rows, and the four elements of one row of A that meet them.
 //
-// A lane's elements of A lie far from its neighbours', which makes them slow to
-// load. So a warp loads them once, and then takes many strips of 16 rows of B.
+// A warp loads its part of A once, and then takes many strips of 16 rows of B.
+// The strips' sums stay in shared memory, where those of all the warps are
+// added up in the end.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Lower.h"
+#include "Shelf.h"
 
 #include "mcemm/Dialect/PTX/IR/PTX.h"
 #include "mcemm/Support/Hints.h"
@@ -21,9 +23,6 @@ using namespace mlir;
 using namespace mcemm;
 using namespace mcemm::gemm;
 
-/// So many strips are loaded before they are needed, counting each product's.
-constexpr int64_t kStripsAhead = 2;
-
 namespace {
 class TensorCoreDotUnit : public FragmentDotUnit {
 public:
@@ -34,23 +33,26 @@ public:
                     .getType()
                     .getElementType()) {}
   void clear() override;
+  void prepareStore(tile::StoreOp) override;
 
 private:
   void placeLane() override {
     laneRow = (b.laneId() / 4).named("lane_row");
     laneColumn = (b.laneId() % 4 * 2).named("lane_col");
   }
-  Registers allocateFragments() override {
-    return {b, name, {products, strips, across}, type};
-  }
+  void allocateArrays() override;
   void multiplyRuns(tile::MmaOp op, Index k) override;
-  Value getSum(Index product, Index j, Index i, Index e) override {
-    Value fragment = fragments.load(b, {product, j / 2, i});
-    return b.extract(fragment, j % 2 * 2 + e);
-  }
 
-  /// Adds the products of a span of both of this lane's rows of `strip`.
-  void multiplySpan(Index product, Index strip, int64_t length,
+  /// Where sum `e` of fragment `i` of a strip lies in `exchange`.
+  SmallVector<Value> locate(Index product, Index strip, Index i, Index e) const;
+  void storeFragment(Index product, Index strip, Index i,
+                     function_ref<Value(Index e)> getSum);
+
+  /// Multiplies the runs of both of this lane's rows of a strip.
+  void multiplyStrip(Index product, Index strip, const Runs &weights,
+                     const Shelf &shelf);
+  /// Adds the products of one span of them to `fragments`.
+  void multiplySpan(const Registers &fragments, int64_t length,
                     function_ref<Span(Index row)> weights,
                     function_ref<Span(Index fragment)> vectors);
   /// Word `p` of a span, which holds two elements that are `distance` apart.
@@ -62,16 +64,55 @@ private:
 
   int64_t strips;
   Type element, type = VectorType::get(4, sumType);
+  /// Whether this lane has written its sums. To start them from zeros would
+  /// hold up the first loads.
+  Registers hasSums;
+  Value shelves;
 };
 } // namespace
 
+void TensorCoreDotUnit::allocateArrays() {
+  allocateExchange();
+  hasSums = Registers(b, "has_sums", {}, b.getI1Type());
+  shelves = Shelf::allocate(b, layout, s.getThreads(), element);
+}
+
+SmallVector<Value> TensorCoreDotUnit::locate(Index product, Index strip,
+                                             Index i, Index e) const {
+  Index row = firstRow + i * kFragmentSize, column = getColumn(strip * 2);
+  row = row + e % 2;
+  return {product, partial, row, column + e / 2 * kFragmentSize};
+}
+
+void TensorCoreDotUnit::storeFragment(Index product, Index strip, Index i,
+                                      function_ref<Value(Index)> getSum) {
+  b.unrolled("e", 4, [&](Index e) {
+    Value sum = getSum(e);
+    simt::WriteOp::create(b, sum, exchange, locate(product, strip, i, e),
+                          getElementBytes(sumType));
+  });
+}
+
 void TensorCoreDotUnit::clear() {
-  b.unrolled("p", products, [&](Index p) {
-    b.unrolled("j", strips, [&](Index j) {
-      b.unrolled("i", across,
-                 [&](Index i) { fragments.store(b, b.zero(type), {p, j, i}); });
+  waitForLastTrip(b);
+  hasSums.store(b, b.constant(b.getBoolAttr(false)), {});
+}
+
+void TensorCoreDotUnit::prepareStore(tile::StoreOp) {
+  Value isIdle = arith::XOrIOp::create(b, hasSums.load(b, {}),
+                                       b.constant(b.getBoolAttr(true)));
+  b.commented("A SIMD-group that lies past the end of K adds nothing.", [&] {
+    b.when(isIdle, [&] {
+      b.unrolled("p", products, [&](Index p) {
+        b.rolled("j", strips, 1, [&](Index j) {
+          b.unrolled("i", across, [&](Index i) {
+            storeFragment(p, j, i, [&](Index) { return b.zero(sumType); });
+          });
+        });
+      });
     });
   });
+  gpu::BarrierOp::create(b);
 }
 
 Index TensorCoreDotUnit::pack(Value first, Value second) {
@@ -120,7 +161,7 @@ TensorCoreDotUnit::decodePairs(const Span::Pairs &pairs) {
   };
 }
 
-void TensorCoreDotUnit::multiplySpan(Index product, Index strip, int64_t length,
+void TensorCoreDotUnit::multiplySpan(const Registers &fragments, int64_t length,
                                      function_ref<Span(Index)> weights,
                                      function_ref<Span(Index)> vectors) {
   int64_t distance = 1, words = length / 2;
@@ -155,7 +196,7 @@ void TensorCoreDotUnit::multiplySpan(Index product, Index strip, int64_t length,
         right.store(b, pack(span, (p + q).named("pair"), distance), q);
       });
       Value first = load(right, b.index(0)), second = load(right, b.index(1));
-      SmallVector<Index> at{product, strip, i};
+      SmallVector<Index> at{(p / 2 % 2).named("turn"), i};
       fragments.store(b,
                       ptx::MmaOp::create(b, element, fragment, first, second,
                                          fragments.load(b, at)),
@@ -164,10 +205,44 @@ void TensorCoreDotUnit::multiplySpan(Index product, Index strip, int64_t length,
   });
 }
 
+void TensorCoreDotUnit::multiplyStrip(Index product, Index strip,
+                                      const Runs &weights, const Shelf &shelf) {
+  Registers fragments;
+  b.commented(
+      "Two sums take turns, so that no product waits for the last.", [&] {
+        fragments = Registers(b, name, {2, across}, type);
+        b.unrolled("i", across, [&](Index i) {
+          Value before = assemble(b, type, [&](Index e) -> Value {
+            SmallVector<Value> at = locate(product, strip, i, e);
+            return simt::ReadOp::create(b, sumType, exchange, at,
+                                        hasSums.load(b, {}), Value(), Value(),
+                                        getElementBytes(sumType));
+          });
+          fragments.store(b, before, {b.index(0), i});
+          fragments.store(b, b.zero(type), {b.index(1), i});
+        });
+      });
+  RunShape shape = weights.getShape();
+  b.unrolled("r", layout.runsTogether, [&](Index r) {
+    b.unrolled("h", shape.spans, [&](Index h) {
+      shelf.prepare(r, h);
+      multiplySpan(
+          fragments, shape.getSpanLength(),
+          [&](Index c) { return weights.get(b, {c, r}, h); },
+          [&](Index i) { return shelf.get(i, r, h); });
+    });
+  });
+  b.unrolled("i", across, [&](Index i) {
+    storeFragment(product, strip, i, [&](Index e) {
+      Value first = b.extract(fragments.load(b, {b.index(0), i}), e);
+      return b.add(first, b.extract(fragments.load(b, {b.index(1), i}), e));
+    });
+  });
+}
+
 void TensorCoreDotUnit::multiplyRuns(tile::MmaOp op, Index k) {
   RunShape shape = getCodeShape(op);
-  int64_t runs = layout.runsTogether, spans = shape.spans,
-          length = shape.getSpanLength();
+  int64_t runs = layout.runsTogether;
   SmallVector<Window, 3> windows = getWindows(op);
   // No trip crosses the end of a K that is a whole number of trips.
   if (Value end = getSpanOfK(op).second) {
@@ -178,66 +253,62 @@ void TensorCoreDotUnit::multiplyRuns(tile::MmaOp op, Index k) {
         window.columnBound = nullptr;
   }
   Index first = (k + laneColumn * (runs * shape.length / 2)).named("lane_k");
+  Shelf shelf(b, layout, shelves, shape, windows.front(), firstRow - laneColumn,
+              k);
 
-  Runs vectors(b, MmaOperand::getA(op).name, windows.front().matrix,
-               {across, runs, spans}, {length});
-  b.unrolled("i", across, [&](Index i) {
-    Index row = firstRow - laneColumn + laneRow + i * kFragmentSize;
-    b.unrolled("r", runs, [&](Index r) {
-      Index run = (first + r * shape.length).named("run");
-      b.unrolled("h", spans, [&](Index h) {
-        vectors.load(b, windows.front(), row, shape.getColumn(run, h),
-                     {i, r, h});
-      });
-    });
-  });
-
-  auto weights = llvm::map_to_vector<2>(
-      MmaOperand::getBs(op), [&](const MmaOperand &factor) {
-        return Runs(b, factor.name, factor.window.matrix, {strips, 2, runs},
-                    shape);
-      });
   // B's columns are counted from the start of K, and joined by `|`. Only then
   // does NVIDIA's compiler see that a lane's runs have their scales in common.
   Index start = (b.index(getSpanOfK(op).first) + first).named("k_first");
   for (Window &window : MutableArrayRef(windows).drop_front())
     window.origin.back() = b.index(0);
-  auto load = [&](Index j) {
-    for (int64_t product : llvm::seq(products))
-      b.unrolled("c", 2, [&](Index c) {
-        b.unrolled("r", runs, [&](Index r) {
-          weights[product].load(b, windows[1 + product], getColumn(j * 2 + c),
-                                start | r * shape.length, {j, c, r});
-        });
-      });
+  auto forEachRun = [&](function_ref<void(Index c, Index r)> body) {
+    b.unrolled("c", 2, [&](Index c) {
+      b.unrolled("r", runs, [&](Index r) { body(c, r); });
+    });
   };
-  auto multiply = [&](Index j) {
-    for (int64_t product : llvm::seq(products))
-      b.unrolled("r", runs, [&](Index r) {
-        b.unrolled("h", spans, [&](Index h) {
-          multiplySpan(
-              b.index(product), j, length,
-              [&](Index c) { return weights[product].get(b, {j, c, r}, h); },
-              [&](Index i) { return vectors.get(b, {i, r, h}, b.index(0)); });
-        });
-      });
+  SmallVector<MmaOperand, 2> factors = MmaOperand::getBs(op);
+  auto allocate = [&](const MmaOperand &factor, StringRef suffix) {
+    return Runs(b, factor.name + suffix, factor.window.matrix, {2, runs},
+                shape);
   };
+  auto next = llvm::map_to_vector<2>(factors, [&](const MmaOperand &factor) {
+    return allocate(factor, strips * products > 1 ? "_next" : "");
+  });
+  auto load = [&](int64_t product, Index j) {
+    forEachRun([&](Index c, Index r) {
+      next[product].load(b, windows[1 + product], getColumn(j * 2 + c),
+                         start | r * shape.length, {c, r});
+    });
+  };
+  load(0, b.index(0));
+  b.commented("Hand out A, so that each lane has what meets its part of B.",
+              [&] { shelf.handOut(); });
 
-  int64_t ahead = kStripsAhead / products;
-  if (strips <= ahead) {
-    b.unrolled("j", strips, load);
-    return b.unrolled("j", strips, multiply);
-  }
-  b.commented(
-      llvm::formatv("Take strips of 16 rows of B in turn, and load {0} ahead.",
-                    ahead),
-      [&] {
-        b.unrolled("next", strips + ahead, [&](Index next) {
-          b.when(next < strips, [&] { load(next); });
-          b.when(next.atLeast(b.index(ahead)),
-                 [&] { multiply((next - b.index(ahead)).named("j")); });
+  // With more under way, each load takes longer, and the first strip is late.
+  auto takeStrip = [&](Index j) {
+    for (int64_t product : llvm::seq(products)) {
+      if (strips * products == 1)
+        return multiplyStrip(b.index(0), j, next.front(), shelf);
+      Runs weights = allocate(factors[product], "");
+      forEachRun(
+          [&](Index c, Index r) { weights.assign(b, next[product], {c, r}); });
+      if (product + 1 < products)
+        load(product + 1, j);
+      else if (strips > 1)
+        b.when(j + 1 < strips, [&] {
+          setComment(
+              ptx::SyncWarpOp::create(b),
+              "This keeps the branch, and so the loads before the products.");
+          load(0, j + 1);
         });
-      });
+      multiplyStrip(b.index(product), j, weights, shelf);
+    }
+  };
+  b.commented("Take strips of 16 rows of B in turn, and load one ahead.", [&] {
+    if (scf::ForOp loop = b.rolled("j", strips, 1, takeStrip))
+      loop->setAttr(kRolledHint, b.getUnitAttr());
+  });
+  hasSums.store(b, b.constant(b.getBoolAttr(true)), {});
 }
 
 std::unique_ptr<MultiplyUnit>

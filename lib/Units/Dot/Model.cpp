@@ -28,10 +28,8 @@ static int64_t getFragmentRows(const Search &search) {
   // Fragments pay only if they are mostly real rows, not padding. A format with
   // the shortest runs needs more rows still.
   const std::optional<Format> &format = problem.b.format;
-  // NVIDIA's tensor cores multiply for almost nothing, and TMA streams a dense
-  // B.
   if (target.language == mcemm::Language::CUDA
-          ? !format || rows == 1 || rows > 2 * kFragmentSize
+          ? !strips::suits(search, rows)
           : rows <= (format && format->maxRun == kMinRun ? kFewRows : 4))
     return 0;
   // Registers hold two fragments of rows. Further rows go to further tiles.
@@ -150,21 +148,23 @@ struct DotModel final : UnitModel {
     int64_t sum = problem.getSumBytes() * problem.products;
     double a = getStoredBytes(problem.a),
            b = getStoredBytes(problem.b) * double(problem.products);
-    // NVIDIA's warps load only two strips of 16 rows at a time.
-    int64_t rowsOfB = target.hasFragments()
-                          ? dot.outputsPerLane
-                          : std::min(dot.outputsPerLane, 4 / problem.products);
-    double perK =
-        dot.method == DotLayout::Fragments
-            ? a * double(dot.vectors) / kFragmentSize + b * double(rowsOfB)
-            : (dot.streamsB ? a : b) * double(dot.vectors) +
-                  (dot.streamsB ? b : a) *
-                      double(dot.outputsPerLane * dot.runs);
-    return {double(sum * dot.getSumsPerLane()),
-            double(dot.runsTogether * dot.runLength) * perK,
-            dot.partials > 1
-                ? dot.partials * s.tileM * (s.tileN + dot.padding) * sum
-                : 0};
+    int64_t totals = dot.partials * s.tileM * (s.tileN + dot.padding) * sum;
+    double depth = double(dot.getLaneDepth()),
+           across = double(dot.vectors) / kFragmentSize;
+    // NVIDIA's warps hold two strips of 16 rows at a time, and the sums of one.
+    if (dot.method == DotLayout::Fragments && !target.hasFragments())
+      return {across * 4 * double(problem.getSumBytes()),
+              depth * (a * double(dot.countKeptFragments()) +
+                       4 * getStoredBytes(problem.b)),
+              totals + s.getThreads() * dot.getShelfWidth() *
+                           problem.a.elementBytes};
+    double perK = dot.method == DotLayout::Fragments
+                      ? a * across + b * double(dot.outputsPerLane)
+                      : (dot.streamsB ? a : b) * double(dot.vectors) +
+                            (dot.streamsB ? b : a) *
+                                double(dot.outputsPerLane * dot.runs);
+    return {double(sum * dot.getSumsPerLane()), depth * perK,
+            dot.partials > 1 ? totals : 0};
   }
 
   int64_t countUnrolled(const Schedule &s) const override {

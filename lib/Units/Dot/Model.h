@@ -23,6 +23,8 @@ inline bool isCompact(const Problem::Operand &weights) {
   return getStoredBytes(weights) < 0.75;
 }
 
+/// Whether strips are the fastest way to multiply so many `rows`.
+bool suits(const Search &search, int64_t rows);
 /// The tiles to try that have so many `rows`.
 Shapes listShapes(const Search &search, int64_t rows);
 bool isAwkward(const Schedule &s, const Search &search);

@@ -1,8 +1,8 @@
 //===- ModelTensorCores.cpp - Strips of weights, on NVIDIA's cores --------===//
 //
-// Warps share out K. Each keeps its part of A in registers while it takes all
-// of the tile's strips of 16 rows of B, so the best tile is a core's whole
-// share of N. The numbers come from timings on an H100.
+// Warps share out K. Each loads its part of A once, and then takes all of the
+// tile's strips of 16 rows of B, so the best tile is a core's whole share of N.
+// The numbers come from timings on an H100.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,12 +12,44 @@
 
 using namespace mcemm::gemm;
 
-constexpr int64_t kStripRows = 2 * kFragmentSize, kMostStrips = 8,
-                  kWarpDepth = 256;
+constexpr int64_t kStripRows = 2 * kFragmentSize, kWarpDepth = 256;
+/// In the only threadgroup that a core gets, and in one of several.
+constexpr int64_t kMostStrips = 16, kUsualStrips = 8;
 
-/// The warps that a core's registers hold. Twice the rows need twice as many.
-static int64_t countWarpsOfCore(const Schedule &s) {
-  return strips::kMostThreads / kSimdWidth * kFragmentSize / s.warpM;
+static int64_t countStrips(const Schedule &s, const Problem &problem) {
+  return s.warpN * problem.products / kStripRows;
+}
+
+static int64_t getShare(const Schedule &s, const Workload &workload) {
+  return int64_t(
+      std::ceil(workload.getThreadgroups(s) / double(workload.cores)));
+}
+
+/// Whether two strips of B need more registers than the largest threadgroup
+/// has.
+static bool hasLargeBlocks(const Problem &problem) {
+  return problem.b.format->blockLength >= kWarpDepth &&
+         getStoredBytes(problem.b) > 0.6;
+}
+
+bool strips::suits(const Search &search, int64_t rows) {
+  const auto &[r, problem, target, workload] = search;
+  // TMA streams a dense B.
+  const std::optional<Format> &format = problem.b.format;
+  if (!format || rows > 2 * kFragmentSize)
+    return false;
+  // The lanes of a fragment lie in 8 rows of B, which slows narrow loads.
+  if (rows > 1)
+    return rows > 4 || !isMisaligned(*format);
+  // One row gains only if little need be done to decode, and each core has a
+  // few strips to take in a single step.
+  if (!format->isQuickToDecode || !isCompact(problem.b) || problem.a.isCostly ||
+      problem.grouped || !problem.n || !problem.k)
+    return false;
+  double count = double(workload.n * problem.products * workload.batch) /
+                 double(workload.cores * kStripRows);
+  return count > 1.5 && count <= 14 && workload.k > kFewWarps * kWarpDepth &&
+         workload.k <= kMostThreads / kSimdWidth * kWarpDepth;
 }
 
 Shapes strips::listShapes(const Search &search, int64_t rows) {
@@ -27,8 +59,9 @@ Shapes strips::listShapes(const Search &search, int64_t rows) {
   // many that their loads matter more.
   bool isNarrow = rows == kFragmentSize ? !isCompact(problem.b)
                                         : problem.b.format->maxRun == kMinRun;
+  int64_t mostStrips = kMostStrips * kFragmentSize / rows / problem.products;
   llvm::SmallVector<int64_t> widths;
-  for (int64_t count : llvm::seq(isNarrow ? 1 : kMostStrips / problem.products))
+  for (int64_t count : llvm::seq(isNarrow ? 1 : mostStrips))
     widths.push_back((count + 1) * kStripRows);
   int64_t most = std::min(llvm::divideCeilSigned(search.workload.k, kWarpDepth),
                           kMostThreads / kSimdWidth);
@@ -40,47 +73,42 @@ Shapes strips::listShapes(const Search &search, int64_t rows) {
 }
 
 bool strips::isAwkward(const Schedule &s, const Search &search) {
-  const Problem &problem = search.problem;
-  int64_t most = countWarpsOfCore(s);
-  // Unless rows lie a constant apart, a loop over K holds each one's address.
-  // With several strips and all the warps, those would spill.
-  bool isRegular = problem.k && (*problem.k <= s.tileK ||
-                                 problem.n.value_or(1) % s.tileN == 0);
-  if (!isRegular && s.warpN > kStripRows) {
-    if (s.warpN * problem.products > kMostStrips / 2 * kStripRows && !problem.k)
-      return true;
-    most = std::min<int64_t>(most, 12);
-  }
-  constexpr int64_t kCoreRegisters = 1 << 16;
-  Resources used = estimateResources(s, problem, search.target);
-  return s.getSimdGroups() > most ||
-         used.threads * used.registers >= kCoreRegisters;
+  const auto &[r, problem, target, workload] = search;
+  int64_t count = countStrips(s, problem), warps = s.getSimdGroups();
+  // A few warps load half a line of each row, and the rest a whole tile later.
+  if (warps <= kFewWarps && count > 2 && workload.k > s.tileK)
+    return true;
+  return (count > kUsualStrips && getShare(s, workload) > 1) ||
+         (count > 1 && warps > 8 && hasLargeBlocks(problem));
 }
 
-/// In the time that a core full of warps takes over one strip each.
+/// In the time that 16 warps take over one strip each.
 double strips::estimateCost(const Schedule &s, const Search &search) {
-  // To start a threadgroup and add up its sums; to load a fragment's rows of A;
-  // and for a further launch.
-  constexpr double kStart = 1, kLoadOfA = 0.5, kLaunch = 3;
-  const auto &[r, problem, target, workload] = search;
-  double fullness = double(s.getSimdGroups()) / double(countWarpsOfCore(s));
-  double share =
-      std::ceil(workload.getThreadgroups(s) / double(workload.cores));
-  auto steps = double(llvm::divideCeilSigned(workload.k, s.tileK * s.splitK));
-  double strips = double(s.warpN * problem.products) / kStripRows;
-  double loadOfA = kLoadOfA * double(s.warpM) / kFragmentSize;
-  double launch = s.splitK > 1 ? kLaunch : 0;
-  bool isFew = s.getSimdGroups() <= kFewWarps;
-  // Small threadgroups hide most of each other's waits, if there are enough.
-  if (isFew && s.warpN * problem.products == 2 * s.warpM)
-    return launch +
-           std::max(std::min(share, 3.0) * kStart +
-                        share * steps * fullness * (strips + loadOfA / 5),
-                    kStart + steps * (strips + loadOfA));
-  // Others wait for their own loads. Their threads take all the registers that
-  // they may have, so that a core holds only 8 such warps, or one threadgroup.
-  double waves =
-      std::ceil(share / double(std::max<int64_t>(8 / s.getSimdGroups(), 1)));
-  double pace = isFew ? 1 : 0.5 + 0.5 * fullness;
-  return launch + waves * (kStart + steps * (strips + loadOfA) * pace);
+  // To start threadgroups and add up their sums; to load a fragment's rows of
+  // A; to wait for memory, however few the warps; and for a further launch.
+  constexpr double kStart = 0.25, kLoadOfA = 0.2, kWait = 0.55, kLaunch = 3;
+  // The rest of a core's memory is needed as its cache.
+  constexpr int64_t kCoreBytes = 160 << 10;
+  const Problem &problem = search.problem;
+  int64_t count = countStrips(s, problem), across = s.warpM / kFragmentSize;
+  int64_t warpsOfCore = count == 1                ? 32
+                        : hasLargeBlocks(problem) ? 8
+                        : across > 1              ? 12
+                                                  : 16;
+  int64_t bytes = estimateResources(s, problem, search.target).threadgroupBytes;
+  int64_t resident =
+      std::max<int64_t>(std::min(warpsOfCore / s.getSimdGroups(),
+                                 kCoreBytes / std::max<int64_t>(bytes, 1)),
+                        1);
+  auto steps =
+      double(llvm::divideCeilSigned(search.workload.k, s.tileK * s.splitK));
+  auto timeWave = [&](int64_t threadgroups) {
+    double fullness = double(threadgroups * s.getSimdGroups()) / 16;
+    return kStart + steps * (double(count) + kLoadOfA * double(across)) *
+                        std::max(fullness, kWait);
+  };
+  int64_t share = getShare(s, search.workload), waves = share / resident,
+          rest = share % resident;
+  return (s.splitK > 1 ? kLaunch : 0) + double(waves) * timeWave(resident) +
+         (rest > 0 ? timeWave(rest) : 0);
 }

@@ -29,7 +29,7 @@ INSTRUCTIONS = {
     "mma": r'"mma\.',
     "sparse": r"(mma|mma_async)\.sp",
     "FP8": r"mma_async.*e[45]m",
-    "strips": r"Take strips",
+    "strips": r"Hand out A",
 }
 
 # These take the place of rows of properties.py, so that most kernels reach the tensor cores.
@@ -68,9 +68,9 @@ AS_SPARSE |= {"tileK": one_of(None), "gated": one_of(None)}
 # And some to a few rows by strips of weights.
 AS_STRIPS = NATIVE | dict.fromkeys(SCHEDULE, one_of(None)) | {"layout": one_of(None)}
 AS_STRIPS |= {
-    "weights": one_of("mlx_affine", "mlx_affine", "q4_k", "mlx_nvfp4", "q5_0", "q2_k"),
+    "weights": one_of("mlx_affine", "mlx_affine", "q4_k", "mlx_nvfp4", "q5_0", "q2_k", "q6_k"),
     "transpose": one_of("nt"),
-    "hintM": one_of(3, 16),
+    "hintM": one_of(3, 7, 16),
     "hintN": one_of(1024, 6144, 14336, 128256),
     "hintK": one_of(768, 1280, 4096),
 }
