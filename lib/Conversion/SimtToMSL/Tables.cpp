@@ -23,7 +23,7 @@ static Value declareTable(msl::KernelOp kernel, DenseElementsAttr values) {
                           b, b.getF32Type(), numbers.size(), kMaxAccessBytes),
                       "table");
   Index thread = b.index(msl::IdOp::create(b, msl::Id::Thread));
-  b.when(thread.equals(b.index(0)), [&] {
+  auto fill = [&] {
     for (size_t first = 0; first < numbers.size(); first += kWidth) {
       Value part = b.constant(
           DenseElementsAttr::get(VectorType::get(kWidth, b.getF32Type()),
@@ -31,7 +31,9 @@ static Value declareTable(msl::KernelOp kernel, DenseElementsAttr values) {
       msl::StoreOp::create(b, part, table, b.index(int64_t(first)),
                            kMaxAccessBytes);
     }
-  });
+  };
+  b.commented("The value of each code, for all threads to look up.",
+              [&] { b.when(thread.equals(b.index(0)), fill); });
   msl::BarrierOp::create(b, msl::Scope::Threadgroup, msl::Fence::Threadgroup);
   auto bytes =
       msl::PointerType::get(b.getI8Type(), msl::AddressSpace::Threadgroup);

@@ -255,10 +255,11 @@ struct DotModel final : UnitModel {
       }
     } else if (dot.matrixRowsAlongK && dot.streamsB && workload.k >= 1024) {
       // The work on each element of A should serve several rows of B, and many
-      // threads should share what comes before it.
+      // threads should share what comes before it, as long as none runs out of
+      // K.
       if (problem.a.isCostly && dot.vectors == 1)
-        return s.getSimdGroups() != 8 || s.tileN != 2 * s.warpN ||
-               s.warpN * problem.products != 4 ||
+        return s.getSimdGroups() != (workload.k % (8 * s.warpK) == 0 ? 8 : 4) ||
+               s.tileN != s.warpN || s.warpN * problem.products != 4 ||
                s.warpK * problem.b.elementBytes != kSimdWidth * kMaxAccessBytes;
       // As in MLX, four SIMD-groups take a few rows of B and share out K, so
       // that even a small matrix gives each core many threadgroups. For one

@@ -56,9 +56,11 @@ Shapes strips::listShapes(const Search &search, int64_t rows) {
   const ScheduleRequest &r = search.request;
   const Problem &problem = search.problem;
   // Wide codes need many warps to keep memory busy, unless the rows of A are so
-  // many that their loads matter more.
-  bool isNarrow = rows == kFragmentSize ? !isCompact(problem.b)
-                                        : problem.b.format->maxRun == kMinRun;
+  // many, or the loads of B so narrow, that loads matter more.
+  const Format &format = *problem.b.format;
+  bool isNarrow = rows > kFragmentSize   ? format.maxRun == kMinRun
+                  : isMisaligned(format) ? hasLargeBlocks(problem)
+                                         : !isCompact(problem.b);
   int64_t mostStrips = kMostStrips * kFragmentSize / rows / problem.products;
   llvm::SmallVector<int64_t> widths;
   for (int64_t count : llvm::seq(isNarrow ? 1 : mostStrips))

@@ -292,7 +292,7 @@ int64_t RowEvaluator::sweep(Value tensor, const Team &team, Position at,
   int64_t length = getShapedType(tensor).getShape().back();
   bool isKnown = ShapedType::isStatic(length);
   std::optional<Sweep> pass = Sweep::getUnrolled(length, team);
-  if (!pass || (!isKnown && kept.empty()))
+  if (!pass || (!isKnown && !isUrgent && kept.empty()))
     return 0;
   int64_t step = team.size * pass->width;
   Index end = getSize(tensor, at.size() - 1);
@@ -331,6 +331,7 @@ void RowEvaluator::forEachChunk(Value tensor, const Team &team, Index row,
 
 void RowEvaluator::computeSteps(const RowPlan &plan, const Team &team,
                                 Index row, bool keepsRows) {
+  isUrgent = !keepsRows;
   SetVector<Value> wanted = plan.reread;
   wanted.insert_range(plan.perColumn);
   for (Value tensor : keepsRows ? wanted.getArrayRef() : ArrayRef<Value>()) {

@@ -115,6 +115,9 @@ private:
     bool isFilled = false;
   };
   llvm::DenseMap<mlir::Value, Kept> kept;
+  /// Whether a product waits for the steps. A row's loads then start together
+  /// even if none is kept.
+  bool isUrgent = false;
 
   /// The trip of an unrolled pass over a row that is being built.
   struct Trip {
