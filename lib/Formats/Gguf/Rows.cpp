@@ -42,11 +42,11 @@ std::vector<FormatInfo> gemm::listGgufFormats() {
   // The name, a block's values and bytes, the longest run and the gap.
   return {
       withHalves("q4_0", 32, 18, 32, 16),
-      withHalves("q4_1", 32, 20, 32, 16, isQuick),
+      withHalves("q4_1", 32, 20, 32, 16),
       withHalves("q5_0", 32, 22, 32, 16),
       withHalves("q5_1", 32, 24, 32, 16),
       withHalves("q8_0", 32, 34, 16, 0),
-      withHalves("q2_k", 256, 84, 32, 32, isQuick),
+      withHalves("q2_k", 256, 84, 32, 32),
       withHalves("q3_k", 256, 110, 32, 32, hasFourSpans),
       withHalves("q4_k", 256, 144, 32, 32, isQuick),
       withHalves("q5_k", 256, 176, 32, 32),

@@ -67,8 +67,8 @@ void FragmentDotUnit::declare() {
   b.commented(
       llvm::formatv(
           "Each SIMD-group sums {0}x{1} of the results, transposed, "
-          "as 8x8 fragments. Each lane\nputs its own run of {2} "
-          "elements of B into them, and loads the elements of A to match.",
+          "in fragments. Each lane\nputs its own run of {2} "
+          "elements of B into them, and takes the elements of A to match.",
           s.warpM, s.warpN, layout.getLaneDepth()),
       place);
 }

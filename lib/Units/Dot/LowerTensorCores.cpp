@@ -298,7 +298,7 @@ void TensorCoreDotUnit::multiplyRuns(tile::MmaOp op, Index k) {
         b.when(j + 1 < strips, [&] {
           setComment(
               ptx::SyncWarpOp::create(b),
-              "This keeps the branch, and so the loads before the products.");
+              "This stops the compiler from putting off the loads below.");
           load(0, j + 1);
         });
       multiplyStrip(b.index(product), j, weights, shelf);

@@ -26,10 +26,11 @@ static int64_t getShare(const Schedule &s, const Workload &workload) {
 }
 
 /// Whether two strips of B need more registers than the largest threadgroup
-/// has.
+/// has. Each narrow load takes a whole one.
 static bool hasLargeBlocks(const Problem &problem) {
+  double most = problem.b.hasAlignedCodes ? 0.6 : 0.5;
   return problem.b.format->blockLength >= kWarpDepth &&
-         getStoredBytes(problem.b) > 0.6;
+         getStoredBytes(problem.b) > most;
 }
 
 bool strips::suits(const Search &search, int64_t rows) {
@@ -41,9 +42,10 @@ bool strips::suits(const Search &search, int64_t rows) {
   // The lanes of a fragment lie in 8 rows of B, which slows narrow loads.
   if (rows > 1)
     return rows > 4 || !isMisaligned(*format);
-  // One row gains only if little need be done to decode, and each core has a
-  // few strips to take in a single step.
+  // One row gains only if little need be done to load and decode, and each core
+  // has a few strips to take in a single step.
   if (!format->isQuickToDecode || !isCompact(problem.b) || problem.a.isCostly ||
+      !problem.b.hasAlignedCodes || problem.a.alignBytes < kMaxAccessBytes ||
       problem.grouped || !problem.n || !problem.k)
     return false;
   double count = double(workload.n * problem.products * workload.batch) /
@@ -67,8 +69,7 @@ Shapes strips::listShapes(const Search &search, int64_t rows) {
     widths.push_back((count + 1) * kStripRows);
   int64_t most = std::min(llvm::divideCeilSigned(search.workload.k, kWarpDepth),
                           kMostThreads / kSimdWidth);
-  auto warps =
-      llvm::to_vector(llvm::seq_inclusive(std::min(kFewWarps, most), most));
+  auto warps = llvm::to_vector(llvm::seq_inclusive<int64_t>(1, most));
   return {listSplits(r.tileM, r.warpM, 1, {rows}, {1}),
           listSplits(r.tileN, r.warpN, 1, widths, {1}),
           listSplits(r.tileK, r.warpK, kSimdWidth, {kWarpDepth}, warps)};
@@ -77,6 +78,8 @@ Shapes strips::listShapes(const Search &search, int64_t rows) {
 bool strips::isAwkward(const Schedule &s, const Search &search) {
   const auto &[r, problem, target, workload] = search;
   int64_t count = countStrips(s, problem), warps = s.getSimdGroups();
+  if (warps < kFewWarps && workload.k > s.tileK)
+    return true;
   // A few warps load half a line of each row, and the rest a whole tile later.
   if (warps <= kFewWarps && count > 2 && workload.k > s.tileK)
     return true;

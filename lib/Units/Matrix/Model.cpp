@@ -152,10 +152,10 @@ struct MatrixModel final : UnitModel {
     if (countUnrolled(s) > (s.stages > 0 ? 128 : 64))
       return true;
     // Neither Apple's own kernels nor MLX's take such tiles.
-    // A batch in `nt`, such as attention's scores, seldom has a long K, so
-    // there a B that is not staged leaves the steps as short as they would be.
-    bool isShort = problem.batch != 1 && !problem.grouped &&
-                   getFragmentDepth(s, problem) > kFragmentSize;
+    // A batch in `nt`, such as attention's scores, seldom has a long K. Unless
+    // K is known, it gets the short steps of a staged B.
+    bool isShort = problem.batch != 1 && !problem.grouped && !problem.k &&
+                   !r.hintK && getFragmentDepth(s, problem) > kFragmentSize;
     int64_t staged =
         s.tileM + (s.directB && !isShort ? 0 : s.tileN * problem.products);
     bool isTooDeep = s.stages > 0 && !problem.b.format && s.tileK > 16 &&
