@@ -83,6 +83,9 @@ bool strips::isAwkward(const Schedule &s, const Search &search) {
   // A few warps load half a line of each row, and the rest a whole tile later.
   if (warps <= kFewWarps && count > 2 && workload.k > s.tileK)
     return true;
+  // With K open, the loop holds the rows' addresses too, which would spill.
+  if (!problem.k && count > 1 && warps > 12 && s.warpM > kFragmentSize)
+    return true;
   return (count > kUsualStrips && getShare(s, workload) > 1) ||
          (count > 1 && warps > 8 && hasLargeBlocks(problem));
 }
