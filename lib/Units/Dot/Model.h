@@ -10,7 +10,7 @@ namespace mcemm::gemm {
 /// Whether a format's blocks cannot be loaded as whole words.
 bool isMisaligned(const Format &format);
 
-/// The model of a few rows by encoded weights, on NVIDIA's tensor cores.
+/// The model of a few rows by strips of B, on NVIDIA's tensor cores.
 namespace strips {
 /// The threads of a threadgroup that has a core to itself.
 constexpr int64_t kMostThreads = 512;

@@ -29,15 +29,19 @@ static int64_t getShare(const Schedule &s, const Workload &workload) {
 /// has. Each narrow load takes a whole one.
 static bool hasLargeBlocks(const Problem &problem) {
   double most = problem.b.hasAlignedCodes ? 0.6 : 0.5;
-  return problem.b.format->blockLength >= kWarpDepth &&
+  return problem.b.format && problem.b.format->blockLength >= kWarpDepth &&
          getStoredBytes(problem.b) > most;
 }
 
 bool strips::suits(const Search &search, int64_t rows) {
   const auto &[r, problem, target, workload] = search;
-  // TMA streams a dense B.
+  // With more rows, TMA streams a dense B. A narrow one has too few strips.
   const std::optional<Format> &format = problem.b.format;
-  if (!format || rows > 2 * kFragmentSize)
+  if (!format)
+    return rows > 4 && rows <= kFragmentSize &&
+           problem.b.alignBytes >= kMaxAccessBytes &&
+           workload.n * workload.batch >= 4 * workload.cores;
+  if (rows > 2 * kFragmentSize)
     return false;
   // The lanes of a fragment lie in 8 rows of B, which slows narrow loads.
   if (rows > 1)
@@ -59,10 +63,10 @@ Shapes strips::listShapes(const Search &search, int64_t rows) {
   const Problem &problem = search.problem;
   // Wide codes need many warps to keep memory busy, unless the rows of A are so
   // many, or the loads of B so narrow, that loads matter more.
-  const Format &format = *problem.b.format;
-  bool isNarrow = rows > kFragmentSize   ? format.maxRun == kMinRun
-                  : isMisaligned(format) ? hasLargeBlocks(problem)
-                                         : !isCompact(problem.b);
+  const std::optional<Format> &format = problem.b.format;
+  bool isNarrow = !format || (rows > kFragmentSize ? format->maxRun == kMinRun
+                              : isMisaligned(*format) ? hasLargeBlocks(problem)
+                                                      : !isCompact(problem.b));
   int64_t mostStrips = kMostStrips * kFragmentSize / rows / problem.products;
   llvm::SmallVector<int64_t> widths;
   for (int64_t count : llvm::seq(isNarrow ? 1 : mostStrips))
