@@ -284,11 +284,10 @@ void TensorCoreDotUnit::multiplyRuns(tile::MmaOp op, Index k) {
   b.commented("Hand out A, so that each lane has what meets its part of B.",
               [&] { shelf.handOut(); });
 
-  // With more under way, each load takes longer, and the first strip is late.
+  // One strip is loaded ahead. With more, each load takes longer, and the first
+  // strip is late.
   auto takeStrip = [&](Index j) {
     for (int64_t product : llvm::seq(products)) {
-      if (strips * products == 1)
-        return multiplyStrip(b.index(0), j, next.front(), shelf);
       Runs weights = allocate(factors[product], "");
       forEachRun(
           [&](Index c, Index r) { weights.assign(b, next[product], {c, r}); });
@@ -304,10 +303,15 @@ void TensorCoreDotUnit::multiplyRuns(tile::MmaOp op, Index k) {
       multiplyStrip(b.index(product), j, weights, shelf);
     }
   };
-  b.commented("Take strips of 16 rows of B in turn, and load one ahead.", [&] {
+  auto takeStrips = [&] {
     if (scf::ForOp loop = b.rolled("j", strips, 1, takeStrip))
       loop->setAttr(kRolledHint, b.getUnitAttr());
-  });
+  };
+  if (strips * products == 1)
+    multiplyStrip(b.index(0), b.index(0), next.front(), shelf);
+  else
+    b.commented("Take strips of 16 rows of B in turn, and load one ahead.",
+                takeStrips);
   hasSums.store(b, b.constant(b.getBoolAttr(true)), {});
 }
 
